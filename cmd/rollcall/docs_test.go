@@ -77,14 +77,21 @@ func TestHelpExamples(t *testing.T) {
 }
 
 func TestEveryFlagIsDocumented(t *testing.T) {
-	manual := readFile(t, filepath.Join(projectRoot, "docs", "commands.md"))
+	pages, err := filepath.Glob(filepath.Join(projectRoot, "docs", "*.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var manual string
+	for _, page := range pages {
+		manual += readFile(t, page)
+	}
 	for _, cmd := range newRootCommand().Commands() {
 		if !strings.Contains(manual, "\n## "+cmd.Name()+"\n") {
-			t.Errorf("docs/commands.md has no section on %s", cmd.Name())
+			t.Errorf("the manual has no section on %s", cmd.Name())
 		}
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if !flag.Hidden && !regexp.MustCompile("--"+flag.Name+`[^a-z-]`).MatchString(manual) {
-				t.Errorf("docs/commands.md does not mention %s --%s", cmd.Name(), flag.Name)
+				t.Errorf("the manual does not mention %s --%s", cmd.Name(), flag.Name)
 			}
 		})
 	}
