@@ -38,6 +38,16 @@ func (r *registry) blob(ctx context.Context, desc v1.Descriptor) (io.ReadCloser,
 	return d, nil
 }
 
+// holds asks by HEAD. Whatever keeps that from a plain yes, a GET will explain.
+func (r *registry) holds(ctx context.Context, desc v1.Descriptor) bool {
+	resp, err := r.do(ctx, http.MethodHead, r.url("blobs", desc.Digest.String()), http.Header{})
+	if err != nil {
+		return false
+	}
+	discard(resp)
+	return resp.ContentLength == desc.Size
+}
+
 func (d *download) connect() error {
 	for {
 		err := d.request()
@@ -64,10 +74,10 @@ func (d *download) request() error {
 		// Some registries refuse a range with no end.
 		header.Set("Range", fmt.Sprintf("bytes=%d-%d", d.offset, d.desc.Size-1))
 	}
-	resp, err := d.registry.get(d.ctx, d.registry.url("blobs", d.desc.Digest.String()), header)
+	resp, err := d.registry.do(d.ctx, http.MethodGet, d.registry.url("blobs", d.desc.Digest.String()), header)
 	if hasStatus(err, http.StatusRequestedRangeNotSatisfiable) {
 		// Either the blob is short or ranges are not served. The whole will tell.
-		resp, err = d.registry.get(d.ctx, d.registry.url("blobs", d.desc.Digest.String()), http.Header{})
+		resp, err = d.registry.do(d.ctx, http.MethodGet, d.registry.url("blobs", d.desc.Digest.String()), http.Header{})
 	}
 	if err != nil {
 		return err

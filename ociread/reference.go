@@ -172,3 +172,13 @@ func (r Reference) Repository() string {
 	}
 	return r.Location
 }
+
+// Registry returns the host and port of the reference's registry, in one
+// spelling, or "" for a local source.
+func (r Reference) Registry() string {
+	if r.Local() {
+		return ""
+	}
+	host, _, _ := strings.Cut(r.Repository(), "/")
+	return host
+}

@@ -49,9 +49,9 @@ func (r *registry) url(kind, id string) *url.URL {
 	return &url.URL{Host: r.host.name, Path: "/v2/" + r.auth.repo.RepositoryStr() + "/" + kind + "/" + id}
 }
 
-// get makes one attempt. Any status but success is a [*StatusError].
-func (r *registry) get(ctx context.Context, u *url.URL, header http.Header) (*http.Response, error) {
-	req := &http.Request{Method: http.MethodGet, URL: u, Header: header}
+// do makes one attempt. Any status but success is a [*StatusError].
+func (r *registry) do(ctx context.Context, method string, u *url.URL, header http.Header) (*http.Response, error) {
+	req := &http.Request{Method: method, URL: u, Header: header}
 	resp, err := r.client.Do(req.WithContext(ctx))
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failed.Err // without the URL, whose query may be a secret
@@ -72,7 +72,7 @@ type reply struct {
 // fetch reads a response of at most limit bytes, trying again as need be.
 func (r *registry) fetch(ctx context.Context, u *url.URL, accept, what string, limit int64) (reply, error) {
 	attempt := func() (reply, error) {
-		resp, err := r.get(ctx, u, http.Header{"Accept": {accept}})
+		resp, err := r.do(ctx, http.MethodGet, u, http.Header{"Accept": {accept}})
 		if err != nil {
 			return reply{}, err
 		}

@@ -211,3 +211,20 @@ func TestTagsGoOnPastAFullPageWithNoLink(t *testing.T) {
 		t.Errorf("got %d tags in %d pages, %v", len(tags), pages, err)
 	}
 }
+
+func TestHolds(t *testing.T) {
+	f := newFixture(t)
+	registry, repo := serve(t, f.Layout, ocitest.RegistryOptions{Token: true, Redirect: true})
+	img := wantLayers(t, newClient(t, ociread.Options{}), repo+":v1", f.layers)
+	if got := img.Root.Reference.Registry(); got != registry.Host {
+		t.Errorf("registry %q, want %q", got, registry.Host)
+	}
+	layer := img.Manifest.Layers[0]
+	resized, missing := layer, layer
+	resized.Size++
+	missing.Digest = layer.Digest.Algorithm().FromString("other")
+	source := img.Root.Source
+	if !source.Holds(t.Context(), layer) || source.Holds(t.Context(), resized) || source.Holds(t.Context(), missing) {
+		t.Error("Holds must be true only of the blob as it is stored")
+	}
+}

@@ -106,6 +106,14 @@ func (s *Source) Blob(ctx context.Context, desc v1.Descriptor) (io.ReadCloser, e
 	return s.verified(ctx, "blob", desc)
 }
 
+// Holds reports whether a registry says that this repository has a blob of
+// desc's digest and size. It fetches none of it, and so verifies nothing. On
+// false, which a local source always gives, [Source.Blob] has the last word.
+func (s *Source) Holds(ctx context.Context, desc v1.Descriptor) bool {
+	remote, ok := s.store.(*registry)
+	return ok && checkDescriptor(desc) == nil && remote.holds(ctx, desc)
+}
+
 // ReadBlob returns a whole, verified blob of at most limit bytes.
 func (s *Source) ReadBlob(ctx context.Context, desc v1.Descriptor, limit int64) ([]byte, error) {
 	return s.readVerified(ctx, "blob", desc, limit)

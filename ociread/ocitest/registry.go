@@ -62,6 +62,7 @@ type Request struct {
 	Repository string
 	// ID is a tag or a digest.
 	ID     string
+	Method string
 	Header http.Header
 }
 
@@ -142,10 +143,10 @@ func (r *Registry) Misbehave(choose func(Request) Fault) {
 func parseRequest(req *http.Request) Request {
 	parts := strings.Split(req.URL.Path, "/")
 	if len(parts) < 5 {
-		return Request{Kind: Kind(parts[1]), Header: req.Header}
+		return Request{Kind: Kind(parts[1]), Method: req.Method, Header: req.Header}
 	}
 	last := len(parts) - 1
-	return Request{Kind(parts[last-1]), strings.Join(parts[2:last-1], "/"), parts[last], req.Header}
+	return Request{Kind(parts[last-1]), strings.Join(parts[2:last-1], "/"), parts[last], req.Method, req.Header}
 }
 
 func (r *Registry) handle(w http.ResponseWriter, req *http.Request) {
@@ -167,6 +168,10 @@ func (r *Registry) handle(w http.ResponseWriter, req *http.Request) {
 		req.Header.Del("Range")
 	}
 	answer := httptest.NewRecorder()
+	if req.Method == http.MethodHead {
+		req = req.Clone(req.Context())
+		req.Method = http.MethodGet // the server drops the body, and keeps its length
+	}
 	r.answer(answer, req, request, dir)
 	fault.deliver(w, req, answer)
 }
