@@ -69,7 +69,7 @@ func loadServers(path string, names []string) ([]*lock.Server, error) {
 	case len(names) == 0:
 		return file.Servers, nil
 	}
-	servers := serversCalled(file, names[0])
+	servers := file.Called(names[0])
 	if servers == nil {
 		return nil, errNoServer(path, names[0])
 	}

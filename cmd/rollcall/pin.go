@@ -285,7 +285,7 @@ func (f *pinFlags) withdrawApproval(cmd *cobra.Command, name string) error {
 	var server *lock.Server
 	err := lock.Update(cmd.Context(), f.path, func(file *lock.File) error {
 		name = cmp.Or(f.name, name)
-		servers := serversCalled(file, name)
+		servers := file.Called(name)
 		switch {
 		case len(servers) == 0:
 			return errNoServer(f.path, name)

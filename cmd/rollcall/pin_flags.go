@@ -2,13 +2,13 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/lock"
 )
 
@@ -98,8 +98,8 @@ func (f *decisionFlags) toolEdits() ([]toolEdit, error) {
 	var edits []toolEdit
 	for _, value := range f.classes {
 		pattern, word, _ := strings.Cut(value, "=")
-		class := lock.Class(strings.ToLower(word))
-		if !slices.Contains([]lock.Class{lock.Read, lock.Write, lock.Destructive}, class) {
+		class := roster.Class(strings.ToLower(word))
+		if class.Rank() < 0 {
 			return nil, fmt.Errorf("--class %q does not end in =read, =write or =destructive", value)
 		}
 		edits = append(edits, toolEdit{"--class", pattern, func(t *lock.Tool) { t.Class, t.ClassFrom = class, lock.ByReviewer }})

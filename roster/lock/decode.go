@@ -188,7 +188,7 @@ func (a *Approval) complete(next *Approval) error {
 		if t.Definition == nil || t.Definition.Name != t.Name {
 			return fmt.Errorf("tool %q has no definition", t.Name)
 		}
-		if err := oneOf("class", &t.Class, Read, Write, Destructive); err != nil {
+		if err := oneOf("class", &t.Class, roster.Classes()...); err != nil {
 			return fmt.Errorf("tool %q: %w", t.Name, err)
 		}
 		if err := oneOf("classFrom", &t.ClassFrom, ByReviewer, ByAnnotations, ByDefault); err != nil {

@@ -68,6 +68,18 @@ func (f *File) Find(ref ociread.Reference, r *roster.Roster) []*Server {
 	return related
 }
 
+// Called returns the server of that name or, if name is an image, those that
+// [File.Find] gives for it.
+func (f *File) Called(name string) []*Server {
+	if server := f.Server(name); server != nil {
+		return []*Server{server}
+	}
+	if ref, err := ociread.ParseReference(name); err == nil {
+		return f.Find(ref, nil)
+	}
+	return nil
+}
+
 func tagOf(ref ociread.Reference) string {
 	return cmp.Or(ref.Tag, ref.Digest.String(), "latest")
 }

@@ -156,7 +156,7 @@ func TestRefusedFilesAreLeftAlone(t *testing.T) {
 
 func TestAnEditedClassIsTheReviewers(t *testing.T) {
 	f := must(lock.Load(copyOf(t, replacing("\"delete_note\",\n          \"class\": \"destructive\"", "\"delete_note\",\n\"class\": \"write\""))))
-	if tool := f.Server("example.org/acme/notes").Tools[0]; tool.Class != lock.Write || tool.ClassFrom != lock.ByReviewer {
+	if tool := f.Server("example.org/acme/notes").Tools[0]; tool.Class != roster.ClassWrite || tool.ClassFrom != lock.ByReviewer {
 		t.Errorf("got %s from %s", tool.Class, tool.ClassFrom)
 	}
 }
@@ -181,7 +181,7 @@ func TestClassesFromAnnotations(t *testing.T) {
 func TestDraftKeepsOnlyDecisionsThatStillHold(t *testing.T) {
 	first := draft("example.org/a", "2025-01-01", rosterOf("v1", "get=Gets.", "put"), nil)
 	first.Publisher, first.Artefact, first.Note = lock.Confirmed, lock.Confirmed, "ticket 7"
-	if err := first.Edit("*", func(t *lock.Tool) { t.Exposed, t.Class, t.ClassFrom = true, lock.Read, lock.ByReviewer }); err != nil {
+	if err := first.Edit("*", func(t *lock.Tool) { t.Exposed, t.Class, t.ClassFrom = true, roster.ClassRead, lock.ByReviewer }); err != nil {
 		t.Fatal(err)
 	}
 	next := draft("example.org/a", "2025-02-01", rosterOf("v2", "wipe", "get=Gets more."), first)

@@ -7,16 +7,6 @@ import (
 	"github.com/rollcall/rollcall/roster"
 )
 
-// A Class says what a tool can do to the world.
-type Class string
-
-// The classes.
-const (
-	Read        Class = "read"
-	Write       Class = "write"
-	Destructive Class = "destructive"
-)
-
 // An Origin says who gave a tool its class.
 type Origin string
 
@@ -29,9 +19,9 @@ const (
 
 // A Tool is an approved definition, and what the reviewer made of it.
 type Tool struct {
-	Name      string `json:"name"`
-	Class     Class  `json:"class"`
-	ClassFrom Origin `json:"classFrom"`
+	Name      string       `json:"name"`
+	Class     roster.Class `json:"class"`
+	ClassFrom Origin       `json:"classFrom"`
 	// Exposed says that agents may be given the tool.
 	Exposed bool `json:"exposed"`
 
@@ -63,19 +53,13 @@ func newTool(definition roster.Tool) Tool {
 	return t
 }
 
-// annotatedClass applies the defaults of the MCP specification.
-func annotatedClass(t *roster.Tool) (Class, Origin) {
-	readOnly, destructive := t.Annotations["readOnlyHint"], t.Annotations["destructiveHint"]
-	switch {
-	case !t.Knows(roster.PartAnnotations):
-	case destructive == true:
-		return Destructive, ByAnnotations
-	case readOnly == true:
-		return Read, ByAnnotations
-	case destructive == false:
-		return Write, ByAnnotations
+// annotatedClass returns the class of a tool that no reviewer has classed.
+func annotatedClass(t *roster.Tool) (roster.Class, Origin) {
+	class, stated := t.Class()
+	if stated {
+		return class, ByAnnotations
 	}
-	return Destructive, ByDefault
+	return class, ByDefault
 }
 
 // Edit calls edit for each tool whose name is pattern, or else matches it as

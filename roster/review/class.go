@@ -15,10 +15,10 @@ const ByGuess lock.Origin = "guess"
 
 // A Tool is what a tool can do, and on whose word.
 type Tool struct {
-	Name      string      `json:"name"`
-	Class     lock.Class  `json:"class"`
-	ClassFrom lock.Origin `json:"classFrom"`
-	Optional  bool        `json:"optional,omitempty"`
+	Name      string       `json:"name"`
+	Class     roster.Class `json:"class"`
+	ClassFrom lock.Origin  `json:"classFrom"`
+	Optional  bool         `json:"optional,omitempty"`
 
 	// Each mark is empty, or says who holds that the tool reads private data,
 	// returns content that outsiders control, or can send data out.
@@ -45,9 +45,9 @@ func count(tools []Tool) Counts {
 	var c Counts
 	for _, tool := range tools {
 		switch tool.Class {
-		case lock.Read:
+		case roster.ClassRead:
 			c.Read++
-		case lock.Write:
+		case roster.ClassWrite:
 			c.Write++
 		default:
 			c.Destructive++
@@ -101,7 +101,7 @@ func override(mark *lock.Origin, reviewed *bool) {
 
 // class takes the reviewer's word, then the server's unless the wording belies
 // it, then the wording. A tool that says nothing is destructive, as in the protocol.
-func (t *Tool) class(reviewed lock.Tool) (lock.Class, lock.Origin) {
+func (t *Tool) class(reviewed lock.Tool) (roster.Class, lock.Origin) {
 	annotated := annotatedClass(t.definition)
 	switch {
 	case reviewed.ClassFrom == lock.ByReviewer:
@@ -116,33 +116,24 @@ func (t *Tool) class(reviewed lock.Tool) (lock.Class, lock.Origin) {
 	case t.byDescription.class != "":
 		return t.byDescription.class, ByGuess
 	}
-	return lock.Destructive, ByGuess
+	return roster.ClassDestructive, ByGuess
 }
 
 // annotatedClass returns "" where the server does not say.
-func annotatedClass(t *roster.Tool) lock.Class {
-	switch readOnly, destructive := t.Annotations["readOnlyHint"], t.Annotations["destructiveHint"]; {
-	case readOnly == true: // the protocol then gives the other hint no meaning
-		return lock.Read
-	case destructive == false:
-		return lock.Write
-	case destructive == true:
-		return lock.Destructive
+func annotatedClass(t *roster.Tool) roster.Class {
+	if class, stated := t.Class(); stated {
+		return class
 	}
 	return ""
-}
-
-func danger(class lock.Class) int {
-	return slices.Index([]lock.Class{lock.Read, lock.Write, lock.Destructive}, class)
 }
 
 func (s *subject) checkAnnotations() {
 	for i := range s.tools {
 		t := &s.tools[i]
 		annotated := annotatedClass(t.definition)
-		claim := map[lock.Class]string{lock.Read: "read-only", lock.Write: "not destructive", lock.Destructive: "destructive"}[annotated]
-		severity := func(class lock.Class) Severity {
-			return []Severity{Low, Medium, High}[max(0, danger(class)-danger(annotated))]
+		claim := map[roster.Class]string{roster.ClassRead: "read-only", roster.ClassWrite: "not destructive", roster.ClassDestructive: "destructive"}[annotated]
+		severity := func(class roster.Class) Severity {
+			return []Severity{Low, Medium, High}[max(0, class.Rank()-annotated.Rank())]
 		}
 		switch {
 		case annotated == "":
@@ -158,7 +149,7 @@ func (s *subject) checkAnnotations() {
 			if t.byDescription.joined && finding.Severity == High {
 				finding.Severity = Medium
 			}
-		case annotated == lock.Read && t.definition.Annotations["destructiveHint"] == true:
+		case annotated == roster.ClassDestructive && t.definition.Annotations["readOnlyHint"] == true:
 			s.add(annotationMismatch, Low, t, "is annotated as both read-only and destructive")
 		}
 	}
@@ -175,7 +166,7 @@ func firstSentence(text string) string {
 // A verb is a word that suggests a class. The zero value suggests none.
 type verb struct {
 	word  string
-	class lock.Class
+	class roster.Class
 	// vague is set for one that is as often a noun, or that leaves the effect
 	// to its object. It is used only when no other is there, and accuses nobody.
 	vague bool
@@ -183,26 +174,26 @@ type verb struct {
 	joined bool
 }
 
-func (v verb) exceeds(class lock.Class) bool {
-	return !v.vague && danger(v.class) > danger(class)
+func (v verb) exceeds(class roster.Class) bool {
+	return !v.vague && v.class.Rank() > class.Rank()
 }
 
 var verbs = sync.OnceValue(func() map[string]verb {
 	verbs := map[string]verb{}
-	add := func(class lock.Class, vague bool, words string) {
+	add := func(class roster.Class, vague bool, words string) {
 		for word := range strings.FieldsSeq(words) {
 			verbs[word] = verb{word: word, class: class, vague: vague}
 		}
 	}
-	add(lock.Read, false, `get list read search find fetch describe show view lookup count check inspect retrieve browse explain
+	add(roster.ClassRead, false, `get list read search find fetch describe show view lookup count check inspect retrieve browse explain
 		analyze analyse preview validate compare summarize calculate whoami`)
-	add(lock.Write, false, `create add insert update edit modify write set put patch send upload publish rename move append
+	add(roster.ClassWrite, false, `create add insert update edit modify write set put patch send upload publish rename move append
 		assign approve submit install save transfer pay enable disable`)
-	add(lock.Destructive, false, `delete remove destroy purge wipe erase truncate kill terminate revoke uninstall overwrite prune rm drop`)
-	add(lock.Read, true, `query status info stats diff export download scrape crawl extract resolve convert research screenshot snapshot`)
-	add(lock.Write, true, `post push merge commit comment reply start stop restart deploy apply copy fork close cancel click type fill navigate generate
+	add(roster.ClassDestructive, false, `delete remove destroy purge wipe erase truncate kill terminate revoke uninstall overwrite prune rm drop`)
+	add(roster.ClassRead, true, `query status info stats diff export download scrape crawl extract resolve convert research screenshot snapshot`)
+	add(roster.ClassWrite, true, `post push merge commit comment reply start stop restart deploy apply copy fork close cancel click type fill navigate generate
 		mark mute schedule register revert press select`)
-	add(lock.Destructive, true, `run exec execute eval evaluate shell reset clear`)
+	add(roster.ClassDestructive, true, `run exec execute eval evaluate shell reset clear`)
 	return verbs
 })
 
@@ -215,8 +206,8 @@ func verbOfName(words []string) verb {
 		joined := i > 0 && (words[i-1] == "and" || words[i-1] == "or")
 		switch {
 		case v.class == "":
-		case found.class == "", found.vague && !v.vague && (found.class != lock.Destructive || v.class == lock.Read),
-			joined && danger(v.class) > danger(found.class):
+		case found.class == "", found.vague && !v.vague && (found.class != roster.ClassDestructive || v.class == roster.ClassRead),
+			joined && v.class.Rank() > found.class.Rank():
 			found = v
 		}
 	}
@@ -237,7 +228,7 @@ func verbOfDescription(words []string) verb {
 		if !ok {
 			v = verbs()[strings.TrimSuffix(word, "s")]
 		}
-		if leads && danger(v.class) > danger(found.class) && (!v.vague || found.class == "") {
+		if leads && v.class.Rank() > found.class.Rank() && (!v.vague || found.class == "") {
 			v.joined = found.class != ""
 			found = v
 		}

@@ -101,8 +101,8 @@ func TestClassesAndAnnotations(t *testing.T) {
 		roster.Tool{Name: "frobnicate"},
 		roster.Tool{Name: "peek", Annotations: readOnly})
 	s.Approval = &lock.Approval{Tools: []lock.Tool{
-		{Name: "peek", Class: lock.Destructive, ClassFrom: lock.ByReviewer},
-		{Name: "get_note", Class: lock.Destructive, ClassFrom: lock.ByDefault},
+		{Name: "peek", Class: roster.ClassDestructive, ClassFrom: lock.ByReviewer},
+		{Name: "get_note", Class: roster.ClassDestructive, ClassFrom: lock.ByDefault},
 	}}
 	expect(t, found(s),
 		"high annotation-mismatch deleteNote", "high annotation-mismatch tidy", "high annotation-mismatch peek",

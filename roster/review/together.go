@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/ociread"
+	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/lock"
 	"github.com/rollcall/rollcall/roster/review/internal/poison"
 )
@@ -57,16 +58,16 @@ func (t *Tool) guessMarks(name, opening []string) {
 	has := func(list []string) bool { return hasAny(name, list) || hasAny(opening, list) }
 	// The web has files and documents too, which are not private.
 	private := has(privateWords) && !has(webWords)
-	reads, open := t.Class == lock.Read, t.definition.Annotations["openWorldHint"] != false
+	reads, open := t.Class == roster.ClassRead, t.definition.Annotations["openWorldHint"] != false
 	shell := !reads && has(shellWords)
-	requests := open && (has(requestWords) && t.byName.class != lock.Destructive || slices.Contains(t.definition.Parameters, "url") && reads)
+	requests := open && (has(requestWords) && t.byName.class != roster.ClassDestructive || slices.Contains(t.definition.Parameters, "url") && reads)
 	if shell || (reads || t.byName.class == "" || t.byName.vague) && private && !requests {
 		t.PrivateData = ByGuess
 	}
 	if shell || open && reads && has(outsideWords) || requests && (reads || t.byName.class == "" || t.byName.vague) {
 		t.OutsideContent = ByGuess
 	}
-	if shell || requests || open && !reads && t.byName.class != lock.Destructive && has(sendingWords) {
+	if shell || requests || open && !reads && t.byName.class != roster.ClassDestructive && has(sendingWords) {
 		t.Egress = ByGuess
 	}
 }
