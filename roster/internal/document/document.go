@@ -1,6 +1,6 @@
 // Package document reads the files that users bring: text in the encodings
 // that editors save, and JSON (with comments), YAML and TOML as one tree with
-// line numbers.
+// line numbers. A [File] changes one in place, and keeps every other byte.
 //
 // Errors give a position and a cause but never quote the file, whose values
 // may be secrets.
@@ -51,12 +51,7 @@ func Load(path string) (*Node, error) {
 
 // ReadText reads a file as [Text] does. Its errors name the file.
 func ReadText(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	data, err := readBytes(path)
 	if err != nil {
 		return "", err
 	}
@@ -65,6 +60,16 @@ func ReadText(path string) (string, error) {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	return text, nil
+}
+
+// readBytes stops one byte past the limit.
+func readBytes(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxSize+1))
 }
 
 // Text decodes UTF-8, or UTF-16 with a byte order mark. Its lines end in "\n".
@@ -123,7 +128,12 @@ func SyntaxOf(name, text string) Syntax {
 
 // Parse reads the result of [Text] in the syntax that [SyntaxOf] gives. An
 // empty text is a null, and a YAML stream of several documents is a list.
-func Parse(name, text string) (*Node, error) { return SyntaxOf(name, text).Parse(text) }
+func Parse(name, text string) (*Node, error) {
+	if strings.HasPrefix(strings.TrimSpace(text), "```") {
+		return nil, errors.New("it starts with a Markdown fence; remove the lines of ``` around its content")
+	}
+	return SyntaxOf(name, text).Parse(text)
+}
 
 // Parse is like the function [Parse] where the syntax is known.
 func (s Syntax) Parse(text string) (*Node, error) {

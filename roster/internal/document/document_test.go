@@ -65,16 +65,17 @@ func TestParseAsEditorsSave(t *testing.T) {
 
 func TestErrorsNeverQuoteTheFile(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"key\": hunter2}":          "line 2, column 8: not valid JSON: a word is not in double quotes",
-		`{"key": "C:\hunter2"}`:         "a backslash is written",
-		`{"key": "hunter2" "b": 1}`:     "unexpected character after object value",
-		`{"key": "hunter2`:              "the file ends inside a value",
-		"key: *hunter2\n":               "names no anchor",
-		"a: 1\nkey: hunter2: x\n":       "line 2: not valid YAML",
-		"key: &a [*a, hunter2]\n":       "inside its own anchor",
-		"[a]\nkey = hunter2\n":          "line 2, column 7: not valid TOML",
-		"hunter2 = 1\nhunter2 = 2\n":    "line 2: not valid TOML: a key is defined twice",
-		"hunter2 = 1\n[hunter2.more]\n": "defined twice",
+		"{\n\"key\": hunter2}":           "line 2, column 8: not valid JSON: a word is not in double quotes",
+		`{"key": "C:\hunter2"}`:          "a backslash is written",
+		`{"key": "hunter2" "b": 1}`:      "unexpected character after object value",
+		`{"key": "hunter2`:               "the file ends inside a value",
+		"```json\n{\"hunter2\": 1}\n```": "Markdown fence",
+		"key: *hunter2\n":                "names no anchor",
+		"a: 1\nkey: hunter2: x\n":        "line 2: not valid YAML",
+		"key: &a [*a, hunter2]\n":        "inside its own anchor",
+		"[a]\nkey = hunter2\n":           "line 2, column 7: not valid TOML",
+		"hunter2 = 1\nhunter2 = 2\n":     "line 2: not valid TOML: a key is defined twice",
+		"hunter2 = 1\n[hunter2.more]\n":  "defined twice",
 	} {
 		_, err := Parse("file", text)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -81,6 +81,12 @@ func jsonError(err error) error {
 }
 
 func fromJSON(value *hujson.Value, lines *lineCounter) *Node {
+	node := jsonValue(value, lines)
+	node.entry, node.start, node.end = value.StartOffset, value.StartOffset, value.EndOffset
+	return node
+}
+
+func jsonValue(value *hujson.Value, lines *lineCounter) *Node {
 	line := lines.at(value.StartOffset)
 	switch v := value.Value.(type) {
 	case *hujson.Object:
@@ -89,6 +95,7 @@ func fromJSON(value *hujson.Value, lines *lineCounter) *Node {
 			member := &v.Members[i]
 			key := member.Name.Value.(hujson.Literal).String()
 			fields[i] = Field{key, lines.at(member.Name.StartOffset), fromJSON(&member.Value, lines)}
+			fields[i].Value.entry = member.Name.StartOffset
 		}
 		return newMap(line, fields)
 	case *hujson.Array:

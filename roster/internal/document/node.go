@@ -23,7 +23,24 @@ type Node struct {
 	text   string
 	items  []*Node
 	fields []Field
+
+	// start and end are the offsets of the value in the text, and entry is that of
+	// its key or its dash, if it has one.
+	entry, start, end int
+	layout            layout
+	// shared is set for a YAML alias, and for all that it refers to.
+	shared bool
 }
+
+// A layout is how a list or a map is written.
+type layout uint8
+
+const (
+	flow     layout = iota // in brackets; and every scalar
+	block                  // one member below another, as in YAML or a table of TOML
+	tables                 // TOML's array of tables
+	implicit               // a table of TOML that only a dotted key names
+)
 
 // A Field is one member of a map.
 type Field struct {
@@ -65,6 +82,16 @@ func (n *Node) Text() string {
 	return n.text
 }
 
+// First returns the value of the first of the keys that a map has, or nil.
+func (n *Node) First(keys ...string) *Node {
+	for _, key := range keys {
+		if value := n.Get(key); value != nil {
+			return value
+		}
+	}
+	return nil
+}
+
 // Items returns the elements of a list, and nil for any other kind.
 func (n *Node) Items() []*Node {
 	if n == nil {
@@ -80,6 +107,15 @@ func (n *Node) Fields() []Field {
 		return nil
 	}
 	return n.fields
+}
+
+// children returns the items of a list or the values of a map.
+func (n *Node) children() []*Node {
+	values := n.items
+	for _, field := range n.fields {
+		values = append(values, field.Value)
+	}
+	return values
 }
 
 // newMap keeps the last value of a repeated key, as the programs that these

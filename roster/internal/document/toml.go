@@ -14,6 +14,8 @@ type tomlReader struct {
 	parser unstable.Parser
 	lines  lineCounter
 	index  map[tomlKey]*Node
+	// open are the members of arrays of tables that the last header is within.
+	open []*Node
 }
 
 type tomlKey struct {
@@ -27,13 +29,14 @@ func parseTOML(text string) (*Node, error) {
 	}
 	r := tomlReader{lines: lineCounter{text: text}, index: map[tomlKey]*Node{}}
 	r.parser.Reset([]byte(text))
-	root := &Node{Kind: Map, Line: 1}
+	root := &Node{Kind: Map, Line: 1, layout: block}
 	table, depth := root, 1
 	for r.parser.NextExpression() {
 		var err error
 		switch expression := r.parser.Expression(); expression.Kind {
 		case unstable.KeyValue:
 			err = r.assign(table, expression, depth)
+			r.extend(table, endOf(expression))
 		case unstable.Table, unstable.ArrayTable:
 			table, depth, err = r.header(root, expression)
 		}
@@ -55,6 +58,26 @@ func parseTOML(text string) (*Node, error) {
 	return root, r.parser.Error()
 }
 
+func endOf(node *unstable.Node) int {
+	return int(node.Raw.Offset + node.Raw.Length)
+}
+
+// keyEnd returns the offset of what follows a dotted key.
+func (r *tomlReader) keyEnd(keys unstable.Iterator) int {
+	end := 0
+	for keys.Next() {
+		end = endOf(keys.Node())
+	}
+	return TOML.skip(r.lines.text, end)
+}
+
+func (r *tomlReader) extend(table *Node, end int) {
+	table.end = end
+	for _, member := range r.open {
+		member.end = end
+	}
+}
+
 // walk follows a dotted key, making what is missing. It returns the node at
 // its end, which is a null if it is new, and that node's depth.
 func (r *tomlReader) walk(node *Node, keys unstable.Iterator, depth int) (*Node, int, error) {
@@ -62,6 +85,7 @@ func (r *tomlReader) walk(node *Node, keys unstable.Iterator, depth int) (*Node,
 		line := r.lines.at(int(keys.Node().Raw.Offset))
 		if len(node.items) > 0 {
 			node, depth = node.items[len(node.items)-1], depth+1
+			r.open = append(r.open, node)
 		}
 		if node.Kind != Map && node.Kind != Null {
 			return nil, 0, errRedefined(line)
@@ -72,7 +96,7 @@ func (r *tomlReader) walk(node *Node, keys unstable.Iterator, depth int) (*Node,
 		node.Kind = Map
 		key := tomlKey{node, string(keys.Node().Data)}
 		if r.index[key] == nil {
-			r.index[key] = &Node{Line: line}
+			r.index[key] = &Node{Line: line, layout: implicit}
 			node.fields = append(node.fields, Field{key.key, line, r.index[key]})
 		}
 		node = r.index[key]
@@ -85,6 +109,7 @@ func errRedefined(line int) error {
 }
 
 func (r *tomlReader) header(root *Node, header *unstable.Node) (*Node, int, error) {
+	r.open = r.open[:0]
 	node, depth, err := r.walk(root, header.Key(), 1)
 	if err != nil {
 		return nil, 0, err
@@ -96,12 +121,17 @@ func (r *tomlReader) header(root *Node, header *unstable.Node) (*Node, int, erro
 	if node.Kind != Null && node.Kind != kind {
 		return nil, 0, errRedefined(line)
 	}
-	if node.Kind = kind; kind == Map {
-		return node, depth, nil
+	node.Kind = kind
+	table, end := node, r.keyEnd(header.Key())+len("]")
+	if kind == List {
+		table, depth, end = &Node{Kind: Map, Line: line}, depth+1, end+len("]")
+		node.layout, node.items = tables, append(node.items, table)
+		r.open = append(r.open, table)
 	}
-	table := &Node{Kind: Map, Line: line}
-	node.items = append(node.items, table)
-	return table, depth + 1, nil
+	start := TOML.skip(r.lines.text, lineStart(r.lines.text, r.lines.offset))
+	table.layout, table.entry, table.start = block, start, start
+	r.extend(table, end)
+	return table, depth, nil
 }
 
 func (r *tomlReader) assign(table *Node, pair *unstable.Node, depth int) error {
@@ -112,32 +142,39 @@ func (r *tomlReader) assign(table *Node, pair *unstable.Node, depth int) error {
 	if node.Kind != Null {
 		return errRedefined(r.lines.at(r.lines.offset))
 	}
+	node.entry = int(pair.Raw.Offset)
+	node.start = TOML.skip(r.lines.text, r.keyEnd(pair.Key())+len("="))
 	return r.fill(node, pair.Value(), depth)
 }
 
+// fill reads a value whose start is known.
 func (r *tomlReader) fill(node *Node, value *unstable.Node, depth int) error {
 	if depth > MaxDepth {
 		return errTooDeep
 	}
-	// Arrays have no position of their own, and take the last one seen.
-	node.Line = r.lines.at(max(int(value.Raw.Offset), r.lines.offset))
+	node.Line, node.layout, node.end = r.lines.at(node.start), flow, endOf(value)
+	inside := node.start + 1
 	switch value.Kind {
 	case unstable.Array:
 		node.Kind = List
 		for items := value.Children(); items.Next(); {
-			item := &Node{}
+			start := TOML.skip(r.lines.text, inside)
+			item := &Node{entry: start, start: start}
 			if err := r.fill(item, items.Node(), depth+1); err != nil {
 				return err
 			}
-			node.items = append(node.items, item)
+			node.items, inside = append(node.items, item), item.end
 		}
+		node.end = TOML.skip(r.lines.text, inside) + len("]")
 	case unstable.InlineTable:
 		node.Kind = Map
 		for pairs := value.Children(); pairs.Next(); {
 			if err := r.assign(node, pairs.Node(), depth); err != nil {
 				return err
 			}
+			inside = endOf(pairs.Node())
 		}
+		node.end = TOML.skip(r.lines.text, inside) + len("}")
 	case unstable.Bool:
 		node.Kind, node.text = Bool, string(value.Data)
 	case unstable.Integer, unstable.Float:

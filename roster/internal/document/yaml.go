@@ -17,7 +17,7 @@ func parseYAML(text string) (*Node, error) {
 		return nil, err
 	}
 	var documents []*Node
-	reader := yamlReader{anchors: map[*yaml.Node]anchored{}}
+	reader := yamlReader{anchors: map[*yaml.Node]anchored{}, cursor: yamlCursor{text: text, line: 1, column: 1}}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -76,6 +76,7 @@ func yamlError(err error) error {
 type yamlReader struct {
 	anchors       map[*yaml.Node]anchored
 	values, bytes int
+	cursor        yamlCursor
 }
 
 type anchored struct {
@@ -85,6 +86,7 @@ type anchored struct {
 
 // read also returns the number of levels that the node holds.
 func (r *yamlReader) read(source *yaml.Node, depth int) (*Node, int, error) {
+	start := r.cursor.seek(source.Line, source.Column)
 	if source.Kind == yaml.AliasNode {
 		target, finished := r.anchors[source.Alias]
 		r.values += target.values
@@ -97,7 +99,10 @@ func (r *yamlReader) read(source *yaml.Node, depth int) (*Node, int, error) {
 		case depth+target.height > MaxDepth:
 			return nil, 0, errTooDeep
 		}
-		return target.node, target.height, nil
+		target.node.share()
+		alias := *target.node
+		alias.entry, alias.start, alias.end = start, start, start+len("*")+len(source.Value)
+		return &alias, target.height, nil
 	}
 	values, bytes, height := r.values, r.bytes, 0
 	r.values++
@@ -116,10 +121,21 @@ func (r *yamlReader) read(source *yaml.Node, depth int) (*Node, int, error) {
 		children[i], height = child, max(height, below+1)
 	}
 	node := fromYAML(source, children)
+	node.placeYAML(r.cursor.text, start, source, children)
 	if source.Anchor != "" {
 		r.anchors[source] = anchored{node, r.values - values, r.bytes - bytes, height}
 	}
 	return node, height, nil
+}
+
+func (n *Node) share() {
+	if n.shared {
+		return
+	}
+	n.shared = true
+	for _, child := range n.children() {
+		child.share()
+	}
 }
 
 func fromYAML(source *yaml.Node, children []*Node) *Node {
