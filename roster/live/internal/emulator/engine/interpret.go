@@ -1,0 +1,297 @@
+package engine
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/rollcall/rollcall/roster/live/internal/emulator/memory"
+)
+
+var le = binary.LittleEndian
+
+func (s *State) address(op *Op) uint64 { return s.R[op.A] + s.R[op.B]<<(op.Shift&63) + op.Imm }
+
+// aligned returns both operands in the top bits, where one addition or
+// comparison serves every width.
+func (s *State) aligned(op *Op) (a, b uint64) {
+	return s.R[op.A] << (op.Width & 63), (s.R[op.B] + op.Imm) << (op.Width & 63)
+}
+
+// finish takes an aligned result, and two values whose subtraction gives its
+// carry and overflow.
+func (s *State) finish(op *Op, result, left, right uint64) {
+	s.flags[op.Quiet&1] = Flags{result, int64(result) >> (op.Width & 63), left, right}
+	s.R[op.D] = result >> (op.Width & 63)
+}
+
+func (f *Flags) subtract(a, b uint64, w Width) { *f = Flags{a - b, int64(a-b) >> (w & 63), a, b} }
+
+func at(entry *memory.TLBEntry, address uint64) *[16]byte {
+	offset := address % memory.PageSize
+	return (*[16]byte)(entry.Page[offset : offset+16 : offset+16])
+}
+
+// interpret runs from the operation at start, and returns the first that it has not done:
+// one that needs [CPU.step], an edge that is not linked, or the start of a block
+// once the fuel is spent.
+//
+// Nearly all time is spent here. The function calls nothing that is not inlined,
+// which keeps its variables in registers.
+func (c *CPU) interpret(start int32) int32 {
+	code := c.Code
+	ops, space, ip := code.ops, code.space, int(start)
+	for uint(ip) < uint(len(ops)) {
+		op := &ops[ip]
+		switch op.Code {
+		case Move:
+			c.R[op.D] = c.R[op.A] + op.Imm
+		case Move128:
+			c.R[op.D], c.R[op.D+1] = c.R[op.A], c.R[op.A+1]
+		case Address:
+			c.R[op.D] = op.Width.Unsigned(c.address(op))
+		case Extract:
+			c.R[op.D] = c.R[op.A] >> (op.Shift & 63) & op.Imm
+		case ExtractSigned:
+			c.R[op.D] = uint64(op.Width.Signed(c.R[op.A])>>(op.Shift&63)) & op.Imm
+		case Insert:
+			c.R[op.D] = c.R[op.D]&^op.Imm | c.R[op.A]<<(op.Shift&63)&op.Imm
+
+		case Add:
+			a, b := c.aligned(op)
+			c.finish(op, a+b, a+b, b)
+		case Increment:
+			a, b := c.aligned(op)
+			_, carry := bits.Sub64(c.flags[0].left, c.flags[0].right, 0)
+			c.finish(op, a+b, 0, 0)
+			c.flags[0].setCarryOverflow(carry, (a^(a+b))&(b^(a+b))>>63)
+		case Subtract:
+			a, b := c.aligned(op)
+			c.finish(op, a-b, a, b)
+		case And:
+			a, b := c.aligned(op)
+			c.finish(op, a&b, 0, 0)
+		case Or:
+			a, b := c.aligned(op)
+			c.finish(op, a|b, 0, 0)
+		case Xor:
+			a, b := c.aligned(op)
+			c.finish(op, a^b, 0, 0)
+		case Multiply:
+			a, b := c.aligned(op)
+			high, low := MultiplySigned(int64(a), int64(b)>>(op.Width&63))
+			overflow := uint64(IsZero.When(high != int64(low)>>63))
+			c.finish(op, low, 0, overflow<<63)
+		case ShiftLeft:
+			a, count := c.R[op.A]<<(op.Width&63), c.R[op.B]+op.Imm
+			before := a << ((count - 1) & 63)
+			c.finish(op, before+before, before+before, before)
+		case ShiftRight:
+			a, count := op.Width.Unsigned(c.R[op.A]), c.R[op.B]+op.Imm
+			before := a >> ((count - 1) & 63)
+			c.finish(op, before>>1<<(op.Width&63), 0, 0)
+			c.flags[op.Quiet&1].setCarryOverflow(before&1, before<<(op.Width&63)>>63)
+		case ShiftRightSigned:
+			a, count := op.Width.Signed(c.R[op.A]), c.R[op.B]+op.Imm
+			before := a >> ((count - 1) & 63)
+			c.finish(op, uint64(before>>1)<<(op.Width&63), 0, uint64(before&1))
+		case Compare:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a, b, op.Width)
+		case Test:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a&b, 0, op.Width)
+
+		case Select:
+			a, chosen := c.R[op.A], c.R[op.B]
+			if op.Imm>>(c.flags[0].conditional()&15)&1 != 0 {
+				chosen = a
+			}
+			c.R[op.D] = op.Width.Unsigned(chosen)
+		case SetIf:
+			c.R[op.D] = c.R[op.D]&^0xff | op.Imm>>(c.flags[0].conditional()&15)&1
+
+		case Load8:
+			address := c.address(op)
+			entry := space.Reads.Entry(address)
+			if !entry.Holds(address, 1) {
+				goto leave
+			}
+			c.R[op.D] = uint64(at(entry, address)[0])
+		case Load16:
+			address := c.address(op)
+			entry := space.Reads.Entry(address)
+			if !entry.Holds(address, 2) {
+				goto leave
+			}
+			c.R[op.D] = uint64(le.Uint16(at(entry, address)[:]))
+		case Load32:
+			address := c.address(op)
+			entry := space.Reads.Entry(address)
+			if !entry.Holds(address, 4) {
+				goto leave
+			}
+			c.R[op.D] = uint64(le.Uint32(at(entry, address)[:]))
+		case Load32Signed:
+			address := c.address(op)
+			entry := space.Reads.Entry(address)
+			if !entry.Holds(address, 4) {
+				goto leave
+			}
+			c.R[op.D] = uint64(int32(le.Uint32(at(entry, address)[:])))
+		case Load64:
+			address := c.address(op)
+			entry := space.Reads.Entry(address)
+			if !entry.Holds(address, 8) {
+				goto leave
+			}
+			c.R[op.D] = le.Uint64(at(entry, address)[:])
+		case Load128:
+			address := c.address(op)
+			entry := space.Reads.Entry(address)
+			if !entry.Holds(address, 16) {
+				goto leave
+			}
+			data := at(entry, address)
+			c.R[op.D], c.R[op.D+1] = le.Uint64(data[:]), le.Uint64(data[8:])
+		case Store8:
+			address := c.address(op)
+			entry := space.Writes.Entry(address)
+			if !entry.Holds(address, 1) {
+				goto leave
+			}
+			at(entry, address)[0] = uint8(c.R[op.D] + uint64(op.Aux))
+		case Store16:
+			address := c.address(op)
+			entry := space.Writes.Entry(address)
+			if !entry.Holds(address, 2) {
+				goto leave
+			}
+			le.PutUint16(at(entry, address)[:], uint16(c.R[op.D]+uint64(op.Aux)))
+		case Store32:
+			address := c.address(op)
+			entry := space.Writes.Entry(address)
+			if !entry.Holds(address, 4) {
+				goto leave
+			}
+			le.PutUint32(at(entry, address)[:], uint32(c.R[op.D]+uint64(op.Aux)))
+		case Store64:
+			address := c.address(op)
+			entry := space.Writes.Entry(address)
+			if !entry.Holds(address, 8) {
+				goto leave
+			}
+			le.PutUint64(at(entry, address)[:], c.R[op.D]+uint64(op.Aux))
+		case Store128:
+			address := c.address(op)
+			entry := space.Writes.Entry(address)
+			if !entry.Holds(address, 16) {
+				goto leave
+			}
+			data := at(entry, address)
+			le.PutUint64(data[:], c.R[op.D])
+			le.PutUint64(data[8:], c.R[op.D+1])
+		case Push:
+			address := c.R[op.A] - 8
+			entry := space.Writes.Entry(address)
+			if !entry.Holds(address, 8) {
+				goto leave
+			}
+			le.PutUint64(at(entry, address)[:], c.R[op.D]+op.Imm)
+			c.R[op.A] = address
+		case Pop:
+			address := c.R[op.A]
+			entry := space.Reads.Entry(address)
+			if !entry.Holds(address, 8) {
+				goto leave
+			}
+			c.R[op.A] = address + 8
+			c.R[op.D] = le.Uint64(at(entry, address)[:])
+
+		case jump:
+			goto taken
+		case jumpTo:
+			target := c.R[op.A]
+			recent := code.shortcut(target)
+			if recent.tag != ^target || recent.tag == 0 {
+				goto leave
+			}
+			ip = int(recent.op)
+			goto retire
+		case branchIf:
+			if op.Imm>>(c.flags[0].conditional()&15)&1 != 0 {
+				goto taken
+			}
+			goto notTaken
+		case branchIfAny:
+			if c.R[op.A]&op.Imm != 0 {
+				goto taken
+			}
+			goto notTaken
+		case branchEqual:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a, b, op.Width)
+			if a == b {
+				goto taken
+			}
+			goto notTaken
+		case branchBelow:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a, b, op.Width)
+			if a < b {
+				goto taken
+			}
+			goto notTaken
+		case branchBelowOrEqual:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a, b, op.Width)
+			if a <= b {
+				goto taken
+			}
+			goto notTaken
+		case branchLess:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a, b, op.Width)
+			if int64(a) < int64(b) {
+				goto taken
+			}
+			goto notTaken
+		case branchLessOrEqual:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a, b, op.Width)
+			if int64(a) <= int64(b) {
+				goto taken
+			}
+			goto notTaken
+		case branchTestZero:
+			a, b := c.aligned(op)
+			c.flags[0].subtract(a&b, 0, op.Width)
+			if a&b == 0 {
+				goto taken
+			}
+			goto notTaken
+		default:
+			goto leave
+		}
+		ip++
+		continue
+
+	notTaken:
+		ip = int(op.next)
+		goto retire
+	taken:
+		ip = int(op.Aux)
+	retire:
+		c.Fuel -= int64(op.count)
+		if c.Fuel <= 0 {
+			break
+		}
+	}
+leave:
+	return int32(ip)
+}
+
+// MultiplySigned returns the 128-bit product of a and b.
+func MultiplySigned(a, b int64) (high int64, low uint64) {
+	unsigned, low := bits.Mul64(uint64(a), uint64(b))
+	return int64(unsigned) - a>>63&b - b>>63&a, low
+}
