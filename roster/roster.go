@@ -23,8 +23,9 @@ type Reading string
 
 // The kinds of reading.
 const (
-	Static Reading = "static" // from source code, without running it
-	Live   Reading = "live"   // from the answers of the running server
+	Static   Reading = "static"   // from source code, without running it
+	Emulated Reading = "emulated" // from the answers of the server, run in the emulator
+	Live     Reading = "live"     // from those of the server in a sandbox, or hosted
 )
 
 // A Roster is the tools that one server declares in one configuration.
@@ -37,7 +38,7 @@ type Roster struct {
 	// schemes are not comparable.
 	Scheme string `json:"scheme,omitempty"`
 	Server Server `json:"server,omitzero"`
-	// Live is set in a live reading.
+	// Live is set in an emulated or a live reading.
 	Live *Session `json:"live,omitempty"`
 
 	// Tools are certainly listed when the server starts in this configuration.
@@ -105,6 +106,9 @@ type Gap struct {
 	Path   string `json:"path,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Reason string `json:"reason"`
+	// Network is set where the names of tools depend on what a network answers,
+	// which no reading without one can settle.
+	Network bool `json:"network,omitempty"`
 }
 
 // A NamedList is a literal list of tool names in the source, such as

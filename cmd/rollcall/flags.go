@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 	"github.com/rollcall/rollcall/ociread"
+	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/extract"
 )
 
@@ -40,18 +41,24 @@ func (f *sourceFlags) newClient() *ociread.Client {
 // rosterFlags say how to read a roster from an image.
 type rosterFlags struct {
 	sourceFlags
-	env       []string // NAME=value
-	args      []string // what follows "--"; nil leaves the image's Cmd alone
-	live      liveFlags
-	allLayers bool
-	marker    string
-	file      string
+	env             []string // NAME=value
+	args            []string // what follows "--"; nil leaves the image's Cmd alone
+	live            liveFlags
+	static, emulate bool
+	mountSpecs      []string
+	mounts          map[string][]byte
+	allLayers       bool
+	marker          string
+	file            string
 }
 
 func (f *rosterFlags) register(cmd *cobra.Command) {
 	f.sourceFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.env, "env", "e", nil, "start the server with `NAME=value`, or with NAME as it is set here (repeatable)")
+	flags.StringArrayVar(&f.mountSpecs, "mount", nil, "give the server a copy of a file or folder, as `FILE:PATH` (repeatable)")
+	flags.BoolVar(&f.static, "static", false, "only read the source, and never emulate")
+	flags.BoolVar(&f.emulate, "emulate", false, "ask the server in the emulator, even if its source tells all")
 	f.live.register(cmd)
 	flags.BoolVar(&f.allLayers, "all-layers", false, "read every layer, base images too")
 	flags.StringVar(&f.marker, "marker", "", "take the list called `NAME` in the source as the roster")
@@ -77,10 +84,30 @@ func (f *rosterFlags) parse(cmd *cobra.Command, args []string) ([]string, error)
 		}
 		f.env[i] = name + "=" + value
 	}
+	if f.static && f.emulate || f.live.enabled && (f.static || f.emulate) {
+		return nil, usageErrorf(cmd, "give only one of --static, --emulate and --live")
+	}
+	var err error
+	if f.mounts, err = extract.ReadMounts(f.mountSpecs); err != nil {
+		return nil, err
+	}
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, f.args = args[:dash], append([]string{}, args[dash:]...)
 	}
 	return args, f.live.parse(cmd, args)
+}
+
+// reading returns the kind that the flags ask for, or "" to climb the ladder.
+func (f *rosterFlags) reading() roster.Reading {
+	switch {
+	case f.static:
+		return roster.Static
+	case f.emulate:
+		return roster.Emulated
+	case f.live.enabled:
+		return roster.Live
+	}
+	return ""
 }
 
 // operands checks a command's arguments against their names, as its usage line

@@ -55,7 +55,8 @@ func (f *rosterFlags) newReader(cmd *cobra.Command, gate bool) *reader {
 	r.options = extract.Options{
 		Gate:      gate,
 		AllLayers: f.allLayers,
-		Live:      f.live.enabled,
+		Reading:   f.reading(),
+		Mounts:    f.mounts,
 		Session:   f.live.options,
 		Headers:   f.live.headers,
 		Env:       f.env,

@@ -236,7 +236,9 @@ func approvalWords(a *lock.Approval) string {
 func (r *reader) sight(ctx context.Context, ref ociread.Reference, reading lock.Reading) (*lock.Sighting, error) {
 	options := r.options
 	options.Args, options.Marker, options.File = reading.Args, reading.Marker, reading.File
-	options.Live = options.Live && reading.Kind == roster.Live
+	if reading.Kind != roster.Live {
+		options.Reading = reading.Kind
+	}
 	options.Env = slices.DeleteFunc(slices.Clone(options.Env), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return !slices.Contains(reading.Env, name)

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -25,9 +24,6 @@ import (
 // AllPlatforms asks for every platform that an image offers.
 const AllPlatforms = "all"
 
-// platformsAtOnce overlaps round trips, and bounds the memory of the readers.
-const platformsAtOnce = 4
-
 // Config holds what lasts for a whole run. The zero value uses no cache.
 type Config struct {
 	Cache *tarwalk.Cache
@@ -45,8 +41,13 @@ type Options struct {
 	// AllLayers reads every layer, but trusts a registry still to hold those that
 	// are cached.
 	AllLayers bool
-	// Live runs the server in a sandbox, and asks it.
-	Live bool
+	// Reading chooses how an image is read. If it is empty, the source is read, and
+	// the server is emulated unless that gives a complete roster. [roster.Static]
+	// never runs code, [roster.Emulated] always emulates, and [roster.Live] runs
+	// the server in a sandbox.
+	Reading roster.Reading
+	// Verify, if set, must accept an image before anything of it is read or run.
+	Verify Verifier
 	// Session is for a server that is asked, in the sandbox or hosted.
 	Session live.Options
 	// Headers holds, by URL, what to send to a hosted server.
@@ -55,6 +56,9 @@ type Options struct {
 	// Env, Args, Marker and File are those of [static.Options].
 	Env, Args    []string
 	Marker, File string
+	// Mounts holds the content of files that the server is given, by absolute path.
+	// See [ReadMounts].
+	Mounts map[string][]byte
 	// Entrypoint, unless it is nil, and WorkingDir replace the image's, as the flags
 	// of "docker run" do.
 	Entrypoint []string
@@ -92,9 +96,8 @@ func New(client *ociread.Client, config Config) *Reader {
 // Close releases the reader's files. It leaves the client open.
 func (r *Reader) Close() error { return r.store.Close() }
 
-// Roster reads source, which is an image reference, a file that [IsSaved] or the
-// URL of a hosted server.
-// The platform "" is the default, as [ociread.Root.Select] takes it.
+// Roster reads a source of any [Kind]. The platform "" is the default, as
+// [ociread.Root.Select] takes it.
 func (r *Reader) Roster(ctx context.Context, source, platform string, opts Options) (*roster.Roster, error) {
 	if platform == AllPlatforms {
 		return nil, errors.New("this needs one platform, not all")
@@ -109,74 +112,28 @@ func (r *Reader) Roster(ctx context.Context, source, platform string, opts Optio
 // Rosters is like [Reader.Roster], and also takes [AllPlatforms]. It returns at
 // least one roster, or an error.
 func (r *Reader) Rosters(ctx context.Context, source, platform string, opts Options) ([]*roster.Roster, error) {
-	if IsSaved(source) {
-		return loadPlatform(source, platform)
-	}
-	if live.IsURL(source) {
-		return r.readHosted(ctx, source, opts)
-	}
-	ref, err := ociread.ParseReference(source)
+	opened, err := r.Open(ctx, source, opts)
 	if err != nil {
 		return nil, err
 	}
-	root, err := r.client.Resolve(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	return r.ReadRoot(ctx, root, platform, opts)
+	servers, err := opened.Read(ctx, platform, opts)
+	return RostersOf(servers), err
 }
 
-// ReadRoot is like [Reader.Rosters] for a reference that is already resolved.
+// ReadRoot is going: use [Reader.Open] and [Source.Read].
 func (r *Reader) ReadRoot(ctx context.Context, root *ociread.Root, platform string, opts Options) ([]*roster.Roster, error) {
-	if platform != AllPlatforms {
-		img, err := root.Image(ctx, platform)
-		if err != nil {
-			return nil, err
-		}
-		one, err := r.Read(ctx, img, opts)
-		if err != nil {
-			return nil, err
-		}
-		return []*roster.Roster{one}, nil
-	}
-	children, err := root.Platforms(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(children) == 0 {
-		return nil, &ociread.PlatformError{Reference: root.Reference, Wanted: ociread.DefaultPlatform}
-	}
-	rosters := make([]*roster.Roster, len(children))
-	failures := make([]error, len(children))
-	var group errgroup.Group
-	group.SetLimit(platformsAtOnce)
-	for i, child := range children {
-		group.Go(func() error {
-			img, err := root.Open(ctx, child)
-			if err == nil {
-				rosters[i], err = r.Read(ctx, img, opts)
-			}
-			if err != nil {
-				failures[i] = fmt.Errorf("%s: %w", child.Platform, err)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	if err := Gravest(failures...); err != nil {
-		return nil, err
-	}
-	return rosters, nil
+	servers, err := (&Source{Root: root, reader: r}).Read(ctx, platform, opts)
+	return RostersOf(servers), err
 }
 
 // Read returns the roster of one platform's image.
 func (r *Reader) Read(ctx context.Context, img *ociread.Image, opts Options) (*roster.Roster, error) {
-	if opts.Live {
+	if opts.Reading == roster.Live {
 		if err := canRun(ctx, img); err != nil {
 			return nil, err
 		}
 	}
-	fsys, err := r.files(ctx, img, FileOptions{AllLayers: opts.Gate || opts.AllLayers || opts.Live}, true)
+	fsys, err := r.files(ctx, img, FileOptions{AllLayers: opts.Gate || opts.AllLayers || opts.Reading == roster.Live}, true)
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +150,7 @@ func (r *Reader) Read(ctx context.Context, img *ociread.Image, opts Options) (*r
 		gate.Go(func() error { return r.recheck(ctx, img) })
 	}
 	var result *roster.Roster
-	if !opts.Live {
+	if opts.Reading != roster.Live {
 		result, err = static.Read(ctx, forStatic(fsys), config.Config, opts.static())
 	} else if gate.Wait() == nil {
 		result, err = r.readLive(ctx, img.Root.Reference, fsys, config, opts)

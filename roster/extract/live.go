@@ -61,7 +61,7 @@ func (r *Reader) readLive(ctx context.Context, ref ociread.Reference, fsys *tarw
 	return served, nil
 }
 
-func (r *Reader) readHosted(ctx context.Context, source string, opts Options) ([]*roster.Roster, error) {
+func (r *Reader) readHosted(ctx context.Context, source string, opts Options) (*roster.Roster, error) {
 	u, err := url.Parse(source)
 	if err != nil {
 		return nil, errors.New("the endpoint's URL is not valid") // err would quote its query
@@ -71,9 +71,5 @@ func (r *Reader) readHosted(ctx context.Context, source string, opts Options) ([
 		return nil, err
 	}
 	defer transport.CloseIdleConnections()
-	served, err := live.ReadEndpoint(ctx, live.Endpoint{URL: source, Header: opts.Headers[source], Transport: transport}, opts.Session)
-	if err != nil {
-		return nil, err
-	}
-	return []*roster.Roster{served}, nil
+	return live.ReadEndpoint(ctx, live.Endpoint{URL: source, Header: opts.Headers[source], Transport: transport}, opts.Session)
 }

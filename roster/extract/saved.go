@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,16 +16,9 @@ import (
 	"github.com/rollcall/rollcall/roster/internal/document"
 )
 
-// IsSaved reports whether source names a saved roster rather than an image:
-// whether it is an absolute path, or starts with "./" or "../".
-func IsSaved(source string) bool {
-	first, _, isPath := strings.Cut(filepath.ToSlash(source), "/")
-	return isPath && (first == "" || first == "." || first == "..") || filepath.IsAbs(source)
-}
-
-// LoadSaved reads a file that "rollcall tools --format json" wrote, which holds
+// loadSaved reads a file that "rollcall tools --format json" wrote, which holds
 // a roster for each platform that was asked for.
-func LoadSaved(path string) ([]*roster.Roster, error) {
+func loadSaved(path string) ([]*roster.Roster, error) {
 	text, err := document.ReadText(path)
 	var rosters []*roster.Roster
 	if err == nil {
@@ -82,8 +74,8 @@ func checkSaved(r *roster.Roster) error {
 		return errors.New(`it has no "format"`)
 	case r.Format != roster.Format:
 		return fmt.Errorf("it has format %d, and this version reads format %d", r.Format, roster.Format)
-	case r.Reading != roster.Static && r.Reading != roster.Live:
-		return fmt.Errorf(`its "reading" is %.40q, not static or live`, r.Reading)
+	case r.Reading != roster.Static && r.Reading != roster.Emulated && r.Reading != roster.Live:
+		return fmt.Errorf(`its "reading" is %.40q, not static, emulated or live`, r.Reading)
 	case r.Status != roster.Complete && r.Status != roster.Partial && r.Status != roster.Absent:
 		return fmt.Errorf(`its "status" is %.40q, not complete, partial or absent`, r.Status)
 	case r.Status != roster.Absent && r.Tools == nil:
@@ -99,7 +91,7 @@ func checkSaved(r *roster.Roster) error {
 // loadPlatform returns the saved rosters for a platform. A lone roster needs no
 // platform to be named, whichever it is for.
 func loadPlatform(path, platform string) ([]*roster.Roster, error) {
-	rosters, err := LoadSaved(path)
+	rosters, err := loadSaved(path)
 	if err != nil || platform == AllPlatforms || platform == "" && len(rosters) == 1 {
 		return rosters, err
 	}
