@@ -55,8 +55,7 @@ func (a *archive) load(ctx context.Context, repo Reference) (store, error) {
 	_, isLayout := a.members["index.json"]
 	_, isSaved := a.members["manifest.json"]
 	if isLayout {
-		// Docker leaves untagged images out of index.json.
-		if l, err := openLayout(repo, a); err != nil || len(l.entries) > 0 || !isSaved {
+		if l, err := openLayout(repo, a); err != nil || !isSaved || l.whole(ctx) {
 			return l, err
 		}
 	}

@@ -2,6 +2,7 @@ package ociread_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -126,4 +127,15 @@ func FuzzArchive(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestDockerSaveWithNullLayers(t *testing.T) {
+	f := newFixture(t)
+	manifest := f.Manifest(f.amd64)
+	member := func(desc v1.Descriptor) string { return "blobs/sha256/" + desc.Digest.Encoded() }
+	writeFile(t, f.Dir+"/manifest.json", fmt.Appendf(nil, `[{"Config":%q,"RepoTags":["app:v1"],"Layers":[%q,%q]}]`,
+		member(manifest.Config), member(manifest.Layers[0]), member(manifest.Layers[1])))
+	manifest.Layers = nil
+	f.Tag("v1", f.JSON(v1.MediaTypeImageManifest, manifest))
+	wantLayers(t, newClient(t, ociread.Options{}), "docker-archive:"+writeFile(t, "image.tar", f.Archive().Tar), f.layers)
 }

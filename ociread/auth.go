@@ -152,6 +152,16 @@ type tokenService struct{ host *host }
 
 func (t tokenService) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.host.RoundTrip(req)
+	if err == nil && req.Method == http.MethodPost && resp.StatusCode/100 == 3 {
+		// A 307 or 308 has the form sent again, and that holds the refresh token.
+		if to, err := resp.Location(); err == nil && (to.Scheme != req.URL.Scheme || !strings.EqualFold(to.Host, req.URL.Host)) {
+			discard(resp)
+			return nil, &Error{
+				Err:    fmt.Errorf("refused to follow a redirect that would send the refresh token to %s", to.Host),
+				Advice: "credentials go only to the token service that the registry names; ask its operator to name the right one",
+			}
+		}
+	}
 	// A 404 to a POST tells the library to try the older GET.
 	if err != nil || resp.StatusCode < 400 || req.Method == http.MethodPost && resp.StatusCode == http.StatusNotFound {
 		return resp, err

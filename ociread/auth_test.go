@@ -10,7 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rollcall/rollcall/ociread"
@@ -65,6 +64,18 @@ func TestAStoreThatChallengesGetsNoCredentials(t *testing.T) {
 	}
 }
 
+func TestARefreshTokenFollowsNoRedirect(t *testing.T) {
+	f := newFixture(t)
+	other, _ := serve(t, f.Layout, ocitest.RegistryOptions{Token: true})
+	registry, repo := serve(t, f.Layout, ocitest.RegistryOptions{Token: true})
+	registry.Misbehave(ocitest.Times(100, ocitest.TokenRequest, ocitest.Fault{Status: 307, Header: map[string][]string{"Location": {"http://" + other.Host + "/token"}}}))
+	_, _, err := pull(t.Context(), newClient(t, ociread.Options{Keychain: keychain{IdentityToken: "hunter2"}}), repo+":v1", "")
+	wantError(t, err, "refresh token to "+other.Host)
+	if requests := other.Requests(); len(requests) > 0 {
+		t.Errorf("the other host was sent %v", requests)
+	}
+}
+
 // useDockerConfig gives the test a home with a Docker config, and returns it.
 func useDockerConfig(t *testing.T, config string) string {
 	home := t.TempDir()
@@ -79,7 +90,11 @@ func TestDockerConfig(t *testing.T) {
 	f := newFixture(t)
 	private, repo := serve(t, f.Layout, ocitest.RegistryOptions{Token: true, Username: "ada", Password: "hunter2"})
 	_, public := serve(t, f.Layout, ocitest.RegistryOptions{Token: true})
-	client := func() *ociread.Client { return newClient(t, ociread.Options{Keychain: authn.DefaultKeychain}) }
+	client := func() *ociread.Client {
+		client := ociread.NewClient(ociread.Options{})
+		t.Cleanup(func() { client.Close() })
+		return client
+	}
 
 	useDockerConfig(t, fmt.Sprintf(`{"auths":{%q:{"auth":%q}}}`, private.Host, base64.StdEncoding.EncodeToString([]byte("ada:hunter2"))))
 	wantLayers(t, client(), repo+":v1", f.layers)

@@ -80,15 +80,15 @@ func (c *catalog) find(ref Reference) (v1.Descriptor, error) {
 			Advice: fmt.Sprintf("give the whole name, or a digest, as in %s", c.repo.WithDigest(found[0].Digest)),
 		}
 	case ref.Tag == "" && len(c.byDigest) > 1:
-		return v1.Descriptor{}, &Error{Err: fmt.Errorf("%s holds %d images", ref, len(c.byDigest)), Advice: c.choices()}
+		return v1.Descriptor{}, &Error{Err: fmt.Errorf("%s holds %d images", ref, len(c.byDigest)), Advice: c.choices(ref)}
 	}
-	return v1.Descriptor{}, &NotFoundError{What: "image " + ref.String(), Advice: c.choices()}
+	return v1.Descriptor{}, &NotFoundError{What: "image " + ref.String(), Advice: c.choices(ref)}
 }
 
-func (c *catalog) choices() string {
+func (c *catalog) choices(ref Reference) string {
 	if tags := slices.DeleteFunc(slices.Clone(c.listed), isAttachmentTag); len(tags) > 0 {
 		slices.Sort(tags)
-		return "name one of its tags: " + enumerate(slices.Compact(tags))
+		return tagAdvice(cmp.Or(ref.Tag, "latest"), slices.Compact(tags))
 	}
 	if digests := slices.Sorted(maps.Keys(c.byDigest)); len(digests) > 0 {
 		return fmt.Sprintf("it has no tags; name an image by its digest, as in %s", c.repo.WithDigest(digests[0]))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/ociread/internal/textfile"
@@ -55,9 +56,6 @@ func tlsConfig(registry string, opts Options) (*tls.Config, error) {
 }
 
 func certificateFolders() []string {
-	folders := []string{"/etc/docker/certs.d", "/etc/containers/certs.d"}
-	if home, err := os.UserHomeDir(); err == nil {
-		folders = append(folders, filepath.Join(home, ".docker", "certs.d"), filepath.Join(home, ".config", "containers", "certs.d"))
-	}
-	return folders
+	folders := []string{"/etc/docker/certs.d", "/etc/containers/certs.d", inHome(".docker", "certs.d"), inHome(".config", "containers", "certs.d")}
+	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
 }

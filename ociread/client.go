@@ -31,11 +31,18 @@ type Options struct {
 	// Docker's and Podman's certs.d folders.
 	CAFile string
 	// Keychain gives credentials, once a registry asks for them. The default reads
-	// Docker's and Podman's config files and runs their credential helpers.
+	// Podman's and Docker's files as containers-auth.json(5) orders them, and runs
+	// their credential helpers.
 	Keychain  authn.Keychain
 	UserAgent string
-	// StallTimeout is how long a registry may send nothing before the request is
-	// made again. The default is 15 seconds.
+	// Cache, if set, keeps manifests and configs. A reference is always resolved by
+	// the registry, with a HEAD where the cache may have the answer.
+	Cache Cache
+	// TrustCache takes whatever is cached in place of the registry's copy. Without
+	// it, that is done only for a manifest whose GET would count against a quota.
+	TrustCache bool
+	// StallTimeout is how long a registry may send next to nothing before the
+	// request is made again. The default is 15 seconds.
 	StallTimeout time.Duration
 	// RetryDelay is the pause before the first retry, after which it doubles.
 	// The default is 100 milliseconds.
@@ -46,21 +53,26 @@ type Options struct {
 // Client for a whole run. It is safe for concurrent use.
 type Client struct {
 	opts Options
+	// routes reads the mirrors in Podman's config, once a registry is named.
+	routes func() ([]route, error)
 
 	mu      sync.Mutex
 	sources map[string]*lazy[*Source]
 	opened  []*Source
-	hosts   map[string]*host
+	hosts   map[hostKey]*host
 }
 
 // NewClient returns a client, which should be closed after use.
 func NewClient(opts Options) *Client {
 	if opts.Keychain == nil {
-		opts.Keychain = authn.DefaultKeychain
+		opts.Keychain = keychain{}
+	}
+	if opts.Cache == nil {
+		opts.Cache = noCache{}
 	}
 	opts.StallTimeout = cmp.Or(max(0, opts.StallTimeout), 15*time.Second)
 	opts.RetryDelay = cmp.Or(max(0, opts.RetryDelay), 100*time.Millisecond)
-	return &Client{opts: opts, sources: map[string]*lazy[*Source]{}, hosts: map[string]*host{}}
+	return &Client{opts: opts, routes: sync.OnceValues(podmanRoutes), sources: map[string]*lazy[*Source]{}, hosts: map[hostKey]*host{}}
 }
 
 // Close releases the client's connections and files.
@@ -90,11 +102,11 @@ func (c *Client) Source(ctx context.Context, ref Reference) (*Source, error) {
 }
 
 func (c *Client) open(ctx context.Context, repo Reference) (*Source, error) {
-	source := &Source{repo: repo}
+	source := &Source{client: c, repo: repo}
 	var err error
 	switch repo.Transport {
 	case Registry:
-		source.store, err = c.openRegistry(repo)
+		source.store, err = c.openMirrored(repo)
 	case OCIArchive, DockerArchive:
 		source.store, err = openArchive(ctx, repo)
 	case Layout:
@@ -111,21 +123,29 @@ func (c *Client) open(ctx context.Context, repo Reference) (*Source, error) {
 	return source, nil
 }
 
-// openRegistry shares connections among the repositories of one registry.
-func (c *Client) openRegistry(repo Reference) (store, error) {
-	parsed, err := name.NewRepository(repo.Location)
+type hostKey struct {
+	address  string
+	insecure bool
+}
+
+// openRegistry opens repo at one of its locations. The repositories of a
+// registry share connections.
+func (c *Client) openRegistry(repo Reference, at location) (*registry, error) {
+	parsed, err := name.NewRepository(at.Location)
 	if err != nil {
 		return nil, err
 	}
+	opts := c.opts
+	opts.Insecure = opts.Insecure || at.Insecure
+	key := hostKey{parsed.RegistryStr(), opts.Insecure}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	address := parsed.RegistryStr()
-	if c.hosts[address] == nil {
-		if c.hosts[address], err = newHost(address, c.opts); err != nil {
+	if c.hosts[key] == nil {
+		if c.hosts[key], err = newHost(key.address, opts); err != nil {
 			return nil, err
 		}
 	}
-	return newRegistry(repo, parsed, c.hosts[address]), nil
+	return newRegistry(repo, parsed, c.hosts[key]), nil
 }
 
 // Resolve reads the index or manifest that ref names, and nothing beneath it.
@@ -134,7 +154,11 @@ func (c *Client) Resolve(ctx context.Context, ref Reference) (*Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.Resolve(ctx, ref)
+	root, err := source.Resolve(ctx, ref)
+	if missing, ok := errors.AsType[*NotFoundError](err); ok && ref.Digest == "" && !ref.Local() {
+		missing.Advice = cmp.Or(c.suggestTag(ctx, ref), missing.Advice)
+	}
+	return root, err
 }
 
 // Image resolves ref and opens its image for a platform, as [Root.Image] does.

@@ -23,6 +23,8 @@ type download struct {
 	resp *http.Response
 	// start is where in the blob resp began to be of use.
 	start, offset int64
+	// meagre counts the responses that broke off before they had brought much.
+	meagre int
 }
 
 func (r *registry) blob(ctx context.Context, desc v1.Descriptor) (io.ReadCloser, error) {
@@ -103,10 +105,14 @@ func (d *download) Read(p []byte) (int, error) {
 			return n, nil // a body repeats its error
 		}
 		if d.offset >= d.desc.Size || errors.Is(err, io.EOF) && !d.mayHaveMore() {
+			d.registry.host.health.succeed()
 			return 0, io.EOF
 		}
 		d.resp.Body.Close()
-		if d.offset > d.start {
+		if d.offset-d.start < minProgress {
+			d.meagre++
+		}
+		if d.offset > d.start && d.meagre <= maxMeagreResumes {
 			d.retry.failures = 0
 		}
 		if err := d.pause(fmt.Errorf("the download broke off at byte %d of %d: %w", d.offset, d.desc.Size, err)); err != nil {

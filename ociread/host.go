@@ -1,12 +1,9 @@
 package ociread
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -24,6 +21,7 @@ type host struct {
 	transport *http.Transport
 	// scheme is unset until the registry has answered.
 	scheme atomic.Pointer[string]
+	health health
 }
 
 func newHost(name string, opts Options) (*host, error) {
@@ -33,7 +31,7 @@ func newHost(name string, opts Options) (*host, error) {
 	}
 	return &host{name: name, opts: opts, transport: &http.Transport{
 		Proxy:               proxy,
-		DialContext:         dial,
+		DialContext:         dialer(2 * opts.StallTimeout),
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: 2 * opts.StallTimeout,
 		ForceAttemptHTTP2:   true,
@@ -67,12 +65,14 @@ func proxy(req *http.Request) (*url.URL, error) {
 	return http.ProxyFromEnvironment(req)
 }
 
-// dial keeps names under .localhost on loopback, whatever DNS says of them.
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
-	if name, port, err := net.SplitHostPort(address); err == nil && strings.HasSuffix(strings.ToLower(name), ".localhost") {
-		address = net.JoinHostPort("localhost", port)
+// dialer keeps names under .localhost on loopback, whatever DNS says of them.
+func dialer(timeout time.Duration) func(ctx context.Context, network, address string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		if name, port, err := net.SplitHostPort(address); err == nil && strings.HasSuffix(strings.ToLower(name), ".localhost") {
+			address = net.JoinHostPort("localhost", port)
+		}
+		return (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
 	}
-	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
 func isLoopback(hostname string) bool {
@@ -126,7 +126,7 @@ func (h *host) RoundTrip(req *http.Request) (*http.Response, error) {
 		return h.send(req, *scheme)
 	}
 	resp, err := h.send(req, "https")
-	if err != nil && (h.opts.Insecure || isLoopback(h.hostname())) && !is[*tls.CertificateVerificationError](err) {
+	if err != nil && (h.opts.Insecure || isLoopback(h.hostname())) && !is[*tls.CertificateVerificationError](err) && !is[*stallError](err) {
 		// A server that wants TLS answers 400 to a plain request.
 		plain, plainErr := h.send(req, "http")
 		if is[tls.RecordHeaderError](err) || plainErr == nil && plain.StatusCode != http.StatusBadRequest {
@@ -139,54 +139,4 @@ func (h *host) RoundTrip(req *http.Request) (*http.Response, error) {
 		h.scheme.Store(&resp.Request.URL.Scheme)
 	}
 	return resp, err
-}
-
-func (h *host) send(req *http.Request, scheme string) (*http.Response, error) {
-	ctx, cancel := context.WithCancelCause(req.Context())
-	req = req.Clone(ctx)
-	req.URL.Scheme = scheme
-	req.Header.Set("User-Agent", cmp.Or(h.opts.UserAgent, "rollcall"))
-	if err := h.permit(req.URL); err != nil {
-		cancel(nil)
-		return nil, err
-	}
-	limit := h.opts.StallTimeout
-	timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%s sent nothing for %s", req.URL.Host, limit)) })
-	defer timer.Stop()
-	resp, err := h.transport.RoundTrip(req)
-	if err != nil {
-		cancel(err)
-		return nil, context.Cause(ctx)
-	}
-	// Unless its body is closed, a cancelled HTTP/2 stream keeps its share of the
-	// connection's window.
-	body := resp.Body
-	context.AfterFunc(ctx, func() { body.Close() })
-	resp.Body = &watchedBody{body: body, ctx: ctx, cancel: cancel, timer: timer, limit: limit}
-	return resp, nil
-}
-
-// A watchedBody ends its request if a Read waits too long. The time between
-// reads does not count: that is the reader's slowness, not the registry's.
-type watchedBody struct {
-	body   io.ReadCloser
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	timer  *time.Timer
-	limit  time.Duration
-}
-
-func (b *watchedBody) Read(p []byte) (int, error) {
-	b.timer.Reset(b.limit)
-	n, err := b.body.Read(p)
-	b.timer.Stop()
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = cmp.Or(context.Cause(b.ctx), err)
-	}
-	return n, err
-}
-
-func (b *watchedBody) Close() error {
-	defer b.cancel(nil)
-	return b.body.Close()
 }

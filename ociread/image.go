@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 )
@@ -27,11 +29,27 @@ func isConfigType(mediaType string) bool {
 	return mediaType == v1.MediaTypeImageConfig || mediaType == dockerConfig || mediaType == ""
 }
 
+// isAttachment recognises what BuildKit and cosign store with an image's config.
+func isAttachment(manifest *v1.Manifest) bool {
+	return slices.ContainsFunc(manifest.Layers, func(layer v1.Descriptor) bool {
+		return strings.HasPrefix(layer.MediaType, "application/vnd.in-toto") ||
+			strings.HasPrefix(layer.MediaType, "application/vnd.dsse.") ||
+			strings.HasPrefix(layer.MediaType, "application/vnd.dev.cosign.") ||
+			strings.HasPrefix(layer.MediaType, "application/vnd.dev.sigstore.")
+	})
+}
+
 func newImage(ctx context.Context, root *Root, doc *Document, stated, wanted string) (*Image, error) {
 	manifest := *doc.Manifest
 	if !isConfigType(manifest.Config.MediaType) {
 		return nil, fmt.Errorf("%s is not a container image, but an artifact of type %.100q",
 			root.Reference, cmp.Or(manifest.ArtifactType, manifest.Config.MediaType))
+	}
+	if isAttachment(&manifest) {
+		return nil, &Error{
+			Err:    fmt.Errorf("%s is an attestation or a signature, not a container image", root.Reference),
+			Advice: "name the image that it is attached to, by its tag or its own digest",
+		}
 	}
 	if len(manifest.Layers) > maxLayers {
 		return nil, &LimitError{What: root.Reference.String(), Limit: maxLayers, Unit: "layers"}
@@ -51,7 +69,7 @@ func (img *Image) Config(ctx context.Context) (*v1.Image, error) {
 }
 
 func (img *Image) readConfig(ctx context.Context) (*v1.Image, error) {
-	raw, err := img.Root.Source.readVerified(ctx, "config", img.Manifest.Config, maxConfigSize)
+	raw, err := img.Root.Source.config(ctx, img.Manifest.Config)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -111,6 +112,20 @@ func (l *layout) blob(_ context.Context, desc v1.Descriptor) (io.ReadCloser, err
 		return nil, missingBlob(l.repo, desc)
 	}
 	return file, err
+}
+
+// whole is false where docker save's manifest.json knows better than its
+// index.json. Docker leaves untagged images out of that, and version 25.0 wrote
+// manifests whose layers are null.
+func (l *layout) whole(ctx context.Context) bool {
+	return len(l.entries) > 0 && !slices.ContainsFunc(l.entries, func(desc v1.Descriptor) bool {
+		raw, _, err := l.manifest(ctx, l.repo.WithDigest(desc.Digest))
+		if err != nil {
+			return false
+		}
+		doc, err := parseDocument(desc, raw)
+		return err == nil && doc.Manifest != nil && doc.Manifest.Layers == nil
+	})
 }
 
 // referrers finds those that ORAS lists in index.json without a tag.

@@ -26,6 +26,18 @@ const (
 	maxRedirects = 10
 	// maxAttempts counts the tries in a row that bring nothing new.
 	maxAttempts = 6
+	// maxHedges counts the copies of a request that is met with silence.
+	maxHedges = 4
+	// minProgress is what a body must bring in each stall timeout. One that keeps
+	// coming, but brings less than maxDrip, is not asked for again.
+	minProgress = 16 << 10
+	maxDrip     = 1 << 10
+	// maxMeagreResumes counts the resumptions of a blob that gain less than minProgress.
+	maxMeagreResumes = 24
+	// After maxPatientFailures requests in a row have failed for good, a registry
+	// gets one try for each, and after maxFailures no more requests.
+	maxPatientFailures = 3
+	maxFailures        = 24
 	// maxRetryAfter is the longest pause that is waited out rather than reported.
 	maxRetryAfter = time.Minute
 	// maxErrorSize is how much of an error's body is read.

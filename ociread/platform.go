@@ -19,9 +19,13 @@ func NormalizePlatform(s string) (string, error) {
 	if !strings.Contains(s, "/") {
 		full = "linux/" + s
 	}
-	p, err := platforms.Parse(full)
+	// The library refuses the dot in a variant such as "v8.2".
+	p, err := platforms.Parse(strings.ReplaceAll(full, ".", "_"))
 	if err != nil {
 		return "", &Error{Err: fmt.Errorf("%q is not a platform", s), Advice: "write OS/ARCH[/VARIANT], such as linux/arm64"}
+	}
+	if parts := strings.Split(full, "/"); len(parts) == 3 {
+		p.Variant = parts[2]
 	}
 	return platformName(p), nil
 }

@@ -88,3 +88,23 @@ func TestPlatformsLeavesOutWhatIsNoImage(t *testing.T) {
 	_, _, err = pull(t.Context(), client, f.Ref("")+"@"+artifact.Digest.String(), "")
 	wantError(t, err, "not a container image", "application/x-chart")
 }
+
+func TestAVariantMayHaveADot(t *testing.T) {
+	f := newFixture(t)
+	dotted := f.Image(ocitest.Image{Layers: f.layers})
+	dotted.Platform = &v1.Platform{OS: "linux", Architecture: "arm64", Variant: "v8.2"}
+	f.Tag("v1", f.Index(f.arm64, dotted))
+	img, _, err := pull(t.Context(), newClient(t, ociread.Options{}), f.Ref("v1"), "linux/arm64/v8.2")
+	if err != nil || img.Descriptor.Digest != dotted.Digest {
+		t.Errorf("got %v, %v", img, err)
+	}
+}
+
+func TestAnAttestationIsNoImage(t *testing.T) {
+	f := newFixture(t)
+	manifest := f.Manifest(f.arm64)
+	manifest.Layers = []v1.Descriptor{f.Blob("application/vnd.in-toto+json", []byte("{}"))}
+	attestation := f.JSON(v1.MediaTypeImageManifest, manifest)
+	_, _, err := pull(t.Context(), newClient(t, ociread.Options{}), f.Ref("")+"@"+attestation.Digest.String(), "")
+	wantError(t, err, "is an attestation")
+}

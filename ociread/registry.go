@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -51,15 +52,26 @@ func (r *registry) url(kind, id string) *url.URL {
 
 // do makes one attempt. Any status but success is a [*StatusError].
 func (r *registry) do(ctx context.Context, method string, u *url.URL, header http.Header) (*http.Response, error) {
+	counted := method == http.MethodGet && path.Base(path.Dir(u.Path)) == "manifests"
+	if err := r.host.health.admit(counted); err != nil {
+		return nil, err
+	}
 	req := &http.Request{Method: method, URL: u, Header: header}
 	resp, err := r.client.Do(req.WithContext(ctx))
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failed.Err // without the URL, whose query may be a secret
 	}
-	if resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusPartialContent {
-		return nil, newStatusError(resp)
+	if resp.StatusCode == http.StatusOK || resp.StatusCode == http.StatusPartialContent {
+		return resp, nil
 	}
-	return resp, nil
+	refusal := newStatusError(resp)
+	if !r.host.owns(resp.Request.URL) {
+		refusal.redirectedTo = resp.Request.URL.Host
+	}
+	if counted && refusal.quotaSpent {
+		return nil, r.host.health.spend(r.host.name, refusal)
+	}
+	return nil, refusal
 }
 
 // A reply is a whole, small response.
@@ -83,6 +95,7 @@ func (r *registry) fetch(ctx context.Context, u *url.URL, accept, what string, l
 	for retry := (backoff{host: r.host}); ; {
 		got, err := attempt()
 		if err == nil {
+			r.host.health.succeed()
 			return got, nil
 		}
 		if err = retry.wait(ctx, err); err != nil {
@@ -93,7 +106,7 @@ func (r *registry) fetch(ctx context.Context, u *url.URL, accept, what string, l
 
 // explain adds what to try to a final failure.
 func (r *registry) explain(ctx context.Context, err error) error {
-	if status, ok := errors.AsType[*StatusError](err); ok && (status.StatusCode == http.StatusUnauthorized || status.StatusCode == http.StatusForbidden) {
+	if status, ok := errors.AsType[*StatusError](err); ok && status.denied() {
 		denied := *status // other requests may share the original
 		denied.advice = r.auth.advice(ctx)
 		return fmt.Errorf("access denied: %w", &denied)
@@ -120,6 +133,9 @@ func (r *registry) manifest(ctx context.Context, ref Reference) ([]byte, v1.Desc
 	if ref.Digest == "" && !isTag(id) {
 		return nil, want, fmt.Errorf("%.200q is not a tag", id)
 	}
+	if raw, desc, ok := r.cachedManifest(ctx, id); ok {
+		return raw, desc, nil
+	}
 	got, err := r.fetch(ctx, r.url("manifests", id), acceptManifests, "its manifest", maxManifestSize)
 	if hasStatus(err, http.StatusNotFound) {
 		return nil, want, &NotFoundError{What: "image " + ref.String(), Advice: "check the repository's name and the tag or digest"}
@@ -135,6 +151,7 @@ func (r *registry) manifest(ctx context.Context, ref Reference) ([]byte, v1.Desc
 	if stated := digest.Digest(got.header.Get("Docker-Content-Digest")); checkDigest(stated) == nil {
 		want.Digest = stated
 	}
+	r.keepManifest(id, got)
 	return got.body, want, nil
 }
 

@@ -79,23 +79,25 @@ func TestLastingFaultsAreExplained(t *testing.T) {
 		fault ocitest.Fault
 		want  []string
 	}{
-		"outage":       {ocitest.ManifestRequest, ocitest.Fault{Status: 503, Message: "down \x1b[2J"}, []string{":v1: 503", `down \x1b[2J`, "tried 6 times", "try again later"}},
-		"long pause":   {ocitest.ManifestRequest, ocitest.Fault{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}, []string{"429", "pause of 1h"}},
-		"silence":      {ocitest.BlobRequest, ocitest.Fault{Hang: true}, []string{"sent nothing for 100ms"}},
-		"no headway":   {ocitest.StoreRequest, ocitest.Fault{Drop: true, IgnoreRange: true}, []string{"broke off at byte"}},
-		"no token":     {ocitest.TokenRequest, ocitest.Fault{Status: 200, Message: "secret"}, []string{"gave no token"}},
-		"token 404":    {ocitest.TokenRequest, ocitest.Fault{Status: 404, Message: "secret"}, []string{"token service", "404"}},
-		"forbidden":    {ocitest.ManifestRequest, ocitest.Fault{Status: 403}, []string{"access denied", "docker login"}},
-		"missing blob": {ocitest.BlobRequest, ocitest.Fault{Status: 404}, []string{"blob sha256:", "not found"}},
-		"loop":         {ocitest.StoreRequest, redirect("?signature=secret"), []string{"redirected more than 10 times"}},
-		"other scheme": {ocitest.BlobRequest, redirect("gopher://127.0.0.1/secret"), []string{"not HTTP"}},
+		"outage":        {ocitest.ManifestRequest, ocitest.Fault{Status: 503, Message: "down \x1b[2J"}, []string{":v1: 503", `down \x1b[2J`, "tried 6 times", "try again later"}},
+		"long pause":    {ocitest.ManifestRequest, ocitest.Fault{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}, []string{"429", "pause of 1h"}},
+		"silence":       {ocitest.BlobRequest, ocitest.Fault{Hang: true}, []string{"sent nothing for 800ms"}},
+		"drip":          {ocitest.StoreRequest, ocitest.Fault{Drip: 20 * time.Millisecond}, []string{"sent only", "bytes in 100ms"}},
+		"blocked store": {ocitest.StoreRequest, ocitest.Fault{Status: 403}, []string{"403 Forbidden from 127.0.0.1:", "firewall"}},
+		"no headway":    {ocitest.StoreRequest, ocitest.Fault{Drop: true, IgnoreRange: true}, []string{"broke off at byte"}},
+		"no token":      {ocitest.TokenRequest, ocitest.Fault{Status: 200, Message: "secret"}, []string{"gave no token"}},
+		"token 404":     {ocitest.TokenRequest, ocitest.Fault{Status: 404, Message: "secret"}, []string{"token service", "404"}},
+		"forbidden":     {ocitest.ManifestRequest, ocitest.Fault{Status: 403}, []string{"access denied", "docker login"}},
+		"missing blob":  {ocitest.BlobRequest, ocitest.Fault{Status: 404}, []string{"blob sha256:", "not found"}},
+		"loop":          {ocitest.StoreRequest, redirect("?signature=secret"), []string{"redirected more than 10 times"}},
+		"other scheme":  {ocitest.BlobRequest, redirect("gopher://127.0.0.1/secret"), []string{"not HTTP"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			registry, repo := serve(t, newFixture(t).Layout, ocitest.RegistryOptions{Token: true, Redirect: true})
 			registry.Misbehave(ocitest.Times(1000, test.kind, test.fault))
 			var opts ociread.Options
-			if test.fault.Hang {
+			if test.fault.Hang || test.fault.Drip > 0 {
 				opts.StallTimeout = 100 * time.Millisecond
 			}
 			_, _, err := pull(t.Context(), newClient(t, opts), repo+":v1", "")
@@ -161,7 +163,11 @@ func TestMissingThings(t *testing.T) {
 	registry, repo := serve(t, newFixture(t).Layout, ocitest.RegistryOptions{})
 	client := newClient(t, ociread.Options{})
 	_, err := client.Resolve(t.Context(), parse(t, repo+":v2"))
-	wantError(t, wantType[*ociread.NotFoundError](t, err), repo+":v2 not found")
+	wantError(t, wantType[*ociread.NotFoundError](t, err), repo+":v2 not found", "did you mean v1?")
+	_, err = client.Resolve(t.Context(), parse(t, repo))
+	wantError(t, err, "name one of its tags: v1")
+	_, err = client.Resolve(t.Context(), parse(t, repo+"s:v1"))
+	wantError(t, err, "no such repository")
 	_, err = client.Tags(t.Context(), parse(t, registry.Host+"/other"))
 	wantError(t, wantType[*ociread.NotFoundError](t, err), "repository")
 	_, err = client.Resolve(t.Context(), parse(t, repo).WithTag("../../other/manifests/v1"))
@@ -226,5 +232,40 @@ func TestHolds(t *testing.T) {
 	source := img.Root.Source
 	if !source.Holds(t.Context(), layer) || source.Holds(t.Context(), resized) || source.Holds(t.Context(), missing) {
 		t.Error("Holds must be true only of the blob as it is stored")
+	}
+}
+
+func TestASlowCacheIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	registry, repo := serve(t, f.Layout, ocitest.RegistryOptions{})
+	// Each request starts the fetch anew, so hanging up would never get an answer.
+	registry.Misbehave(ocitest.Times(1000, ocitest.BlobRequest, ocitest.Fault{Delay: 300 * time.Millisecond}))
+	wantLayers(t, newClient(t, ociread.Options{StallTimeout: 200 * time.Millisecond}), repo+":v1", f.layers)
+}
+
+func TestARegistryIsGivenUp(t *testing.T) {
+	for name, test := range map[string]struct {
+		fault ocitest.Fault
+		most  int
+		want  string
+	}{
+		"failing":         {ocitest.Fault{Status: 500}, 40, "keeps failing: 500"},
+		"quota":           {ocitest.Fault{Status: 429, Header: http.Header{"Ratelimit-Remaining": {"0;w=21600"}}}, 1, "quota of pulls"},
+		"quota, in words": {ocitest.Fault{Status: 429, Message: "You have reached your unauthenticated pull rate limit."}, 1, "docker login"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			registry, repo := serve(t, newFixture(t).Layout, ocitest.RegistryOptions{})
+			registry.Misbehave(ocitest.Times(10_000, ocitest.ManifestRequest, test.fault))
+			client := newClient(t, ociread.Options{})
+			var err error
+			for i := range 200 {
+				_, err = client.Resolve(t.Context(), parse(t, fmt.Sprintf("%s:%d", repo, i)))
+			}
+			wantError(t, wantType[*ociread.UnavailableError](t, err), test.want)
+			if requests := len(registry.Requests()); requests > test.most {
+				t.Errorf("made %d requests, want at most %d", requests, test.most)
+			}
+		})
 	}
 }

@@ -24,11 +24,18 @@ type StatusError struct {
 	RetryAfter time.Duration
 
 	ofTokenService bool
-	advice         string
+	// redirectedTo is the host that answered, unless that was the registry.
+	redirectedTo string
+	// quotaSpent tells a limit on pulls, which lasts hours, from a passing throttle.
+	quotaSpent bool
+	advice     string
 }
 
 func (e *StatusError) Error() string {
 	text := strings.TrimSpace(fmt.Sprintf("%d %s", e.StatusCode, http.StatusText(e.StatusCode)))
+	if e.redirectedTo != "" {
+		text += " from " + e.redirectedTo
+	}
 	if e.Message != "" {
 		text += fmt.Sprintf(": %.200q", e.Message)
 	}
@@ -44,8 +51,15 @@ func (e *StatusError) Hint() string {
 		return "try again later; most registries allow more requests after docker login"
 	case e.temporary():
 		return "the registry is failing; try again later"
+	case e.redirectedTo != "":
+		return "the registry granted the request and redirected it there; check that no firewall or proxy blocks that host"
 	}
 	return e.advice
+}
+
+// denied reports whether the registry itself refused the credentials, or their lack.
+func (e *StatusError) denied() bool {
+	return e.redirectedTo == "" && (e.StatusCode == http.StatusUnauthorized || e.StatusCode == http.StatusForbidden)
 }
 
 func (e *StatusError) temporary() bool {
@@ -72,6 +86,10 @@ func newStatusError(resp *http.Response) *StatusError {
 	} else if date, err := http.ParseTime(after); err == nil {
 		e.RetryAfter = max(0, time.Until(date))
 	}
+	// Docker Hub sends "0;w=21600", or on some paths only its words.
+	remaining, _, _ := strings.Cut(resp.Header.Get("Ratelimit-Remaining"), ";")
+	usedUp := remaining == "0" && e.RetryAfter == 0 || strings.Contains(e.Message, "pull rate limit")
+	e.quotaSpent = e.StatusCode == http.StatusTooManyRequests && (usedUp || e.RetryAfter > maxRetryAfter)
 	return e
 }
 
@@ -98,11 +116,23 @@ func (b *backoff) wait(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if !b.worthRetrying(err) {
+	if is[*UnavailableError](err) {
 		return err
 	}
-	if b.failures++; b.failures == maxAttempts {
-		return fmt.Errorf("%w (tried %d times)", err, maxAttempts)
+	if b.hopeless(err) {
+		b.host.health.fail(b.host.name, err)
+		return err
+	}
+	if !isPassing(err) {
+		return err
+	}
+	b.failures++
+	if b.failures >= maxAttempts || !b.host.health.patient() {
+		b.host.health.fail(b.host.name, err)
+		if b.failures > 1 {
+			err = fmt.Errorf("%w (tried %d times)", err, b.failures)
+		}
+		return err
 	}
 	// Jitter keeps the layers of one image from returning all at once.
 	pause := b.host.opts.RetryDelay << (b.failures - 1)
@@ -118,14 +148,21 @@ func (b *backoff) wait(ctx context.Context, err error) error {
 	}
 }
 
-func (b *backoff) worthRetrying(err error) bool {
+// hopeless reports a failure of the network that another attempt would repeat.
+func (b *backoff) hopeless(err error) bool {
+	if stall, ok := errors.AsType[*stallError](err); ok {
+		return stall.hopeless
+	}
+	// A registry that has answered may be restarting. One that never has is more
+	// likely misspelt, or wants a client certificate.
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && (failed.Op == "dial" || failed.Op == "remote error") && b.host.scheme.Load() == nil
+}
+
+// isPassing reports whether a failure may be gone at the next attempt.
+func isPassing(err error) bool {
 	if status, ok := errors.AsType[*StatusError](err); ok {
 		return status.temporary() && status.RetryAfter <= maxRetryAfter
-	}
-	if failed, ok := errors.AsType[*net.OpError](err); ok && (failed.Op == "dial" || failed.Op == "remote error") {
-		// A registry that has answered may be restarting. One that never has is
-		// more likely misspelt, or wants a client certificate.
-		return b.host.scheme.Load() != nil
 	}
 	return !is[*Error](err) && !is[*LimitError](err) && !is[*tls.CertificateVerificationError](err) && !errors.Is(err, http.ErrSchemeMismatch)
 }

@@ -267,7 +267,7 @@ func (r *Root) identify(ctx context.Context, children []Child) ([]Child, error) 
 			if err != nil {
 				return nil, err
 			}
-			if r.Index != nil && !isConfigType(doc.Manifest.Config.MediaType) {
+			if r.Index != nil && (!isConfigType(doc.Manifest.Config.MediaType) || isAttachment(doc.Manifest)) {
 				continue
 			}
 			if child.image, err = newImage(ctx, r, doc, "", ""); err != nil {

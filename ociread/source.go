@@ -25,9 +25,13 @@ type store interface {
 // A Source is one repository, layout or archive. All that it returns has been
 // verified. It is safe for concurrent use.
 type Source struct {
-	repo  Reference
-	store store
+	client *Client
+	repo   Reference
+	store  store
 }
+
+// Client returns the client that opened the source.
+func (s *Source) Client() *Client { return s.client }
 
 // Local reports whether the source is a folder or a file.
 func (s *Source) Local() bool { return s.repo.Local() }
@@ -68,6 +72,9 @@ func (s *Source) Document(ctx context.Context, desc v1.Descriptor) (*Document, e
 	}
 	if desc.Size > maxManifestSize {
 		return nil, &LimitError{What: "manifest " + desc.Digest.String(), Limit: maxManifestSize, Unit: "bytes"}
+	}
+	if raw, ok := s.trusted(desc); ok {
+		return parseDocument(desc, raw)
 	}
 	raw, _, err := s.store.manifest(ctx, s.repo.WithDigest(desc.Digest))
 	if err != nil {
@@ -110,7 +117,7 @@ func (s *Source) Blob(ctx context.Context, desc v1.Descriptor) (io.ReadCloser, e
 // desc's digest and size. It fetches none of it, and so verifies nothing. On
 // false, which a local source always gives, [Source.Blob] has the last word.
 func (s *Source) Holds(ctx context.Context, desc v1.Descriptor) bool {
-	remote, ok := s.store.(*registry)
+	remote, ok := s.store.(*mirrored)
 	return ok && checkDescriptor(desc) == nil && remote.holds(ctx, desc)
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"time"
 )
 
 // A Fault is what goes wrong with one request. The zero value is nothing.
@@ -17,6 +18,8 @@ type Fault struct {
 	Header http.Header
 	// Hang sends nothing at all until the client leaves.
 	Hang bool
+	// Delay is a silence before the answer, and Drip one before each byte of it.
+	Delay, Drip time.Duration
 	// Drop closes the connection halfway through the body, and Stall falls silent
 	// there until the client leaves.
 	Drop, Stall bool
@@ -65,6 +68,17 @@ func (f Fault) deliver(w http.ResponseWriter, req *http.Request, answer *httptes
 		<-req.Context().Done()
 		return
 	}
+	pause := func(d time.Duration) bool {
+		select {
+		case <-time.After(d):
+			return true
+		case <-req.Context().Done():
+			return false
+		}
+	}
+	if f.Delay > 0 && !pause(f.Delay) {
+		return
+	}
 	if f.Status != 0 {
 		answer = httptest.NewRecorder()
 		refuse(answer, f.Status, f.Message)
@@ -78,6 +92,11 @@ func (f Fault) deliver(w http.ResponseWriter, req *http.Request, answer *httptes
 	maps.Copy(w.Header(), f.Header)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(answer.Code)
+	for f.Drip > 0 && len(body) > 0 && pause(f.Drip) {
+		_, _ = w.Write(body[:1])
+		_ = http.NewResponseController(w).Flush()
+		body = body[1:]
+	}
 	if !f.Drop && !f.Stall {
 		_, _ = w.Write(body) // the client may have gone
 		return

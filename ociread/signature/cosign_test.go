@@ -46,6 +46,19 @@ func TestRealCosign(t *testing.T) {
 			cosign("attest", ours, "--type", "slsaprovenance", "--predicate", provenance, signed)
 			wantUnsigned(t, signed, policy, "is not signed")
 
+			attested := signature.Policy{KeyFile: policy.KeyFile, PredicateType: "https://slsa.dev/provenance/v0.2"}
+			wantSigned(t, signed, attested, format)
+			wantUnsigned(t, signed, signature.Policy{KeyFile: other.KeyFile, PredicateType: attested.PredicateType}, "not made with this key")
+			wantUnsigned(t, signed, signature.Policy{KeyFile: policy.KeyFile, PredicateType: "https://spdx.dev/Document"}, "has no attestation of type")
+
+			apart := registry.Push(t, "oci:../../testdata/demo:0.7.0", string(format)+":apart")
+			elsewhere := signature.Policy{KeyFile: policy.KeyFile, Repository: registry.Host + "/signatures-" + string(format)}
+			t.Setenv("COSIGN_REPOSITORY", elsewhere.Repository)
+			cosign("sign", ours, apart)
+			t.Setenv("COSIGN_REPOSITORY", "")
+			wantUnsigned(t, apart, policy, "--signature-repository")
+			wantSigned(t, apart, elsewhere, format)
+
 			cosign("sign", ours, signed)
 			wantSigned(t, signed, policy, format)
 			wantUnsigned(t, signed, other, "not made with this key")

@@ -24,12 +24,13 @@ const (
 
 // List returns what is attached to the digest that root was resolved to, and
 // BuildKit's attestations within it. With a verifier, which may be nil, it marks
-// those that verify.
+// those that verify. It looks in root's own repository, the verifier's and any
+// others that are given.
 //
 // If some could not be fetched, it returns the rest as well as an error: anyone
 // who may push can attach something broken.
-func List(ctx context.Context, root *ociread.Root, verifier *Verifier) ([]Attachment, error) {
-	return (&search{root: root, verifier: verifier, attestations: true}).run(ctx)
+func List(ctx context.Context, root *ociread.Root, verifier *Verifier, others ...ociread.Reference) ([]Attachment, error) {
+	return (&search{root: root, verifier: verifier, attestations: true}).run(ctx, others)
 }
 
 type search struct {
@@ -42,18 +43,40 @@ type search struct {
 
 // A stored is the blob of an attachment, not yet read.
 type stored struct {
+	source  *ociread.Source
 	subject digest.Digest
 	layer   v1.Descriptor
 }
 
-func (s *search) run(ctx context.Context) ([]Attachment, error) {
-	finders := []func(context.Context) ([]stored, error){s.referrers, s.tagged(".sig")}
-	if s.attestations {
-		finders = append(finders, s.tagged(".att"), s.withinIndex)
+type finder func(context.Context) ([]stored, error)
+
+func (s *search) run(ctx context.Context, others []ociread.Reference) ([]Attachment, error) {
+	repositories := append([]ociread.Reference{s.root.Reference}, others...)
+	if s.verifier != nil {
+		repositories = append(repositories, s.verifier.elsewhere...)
 	}
-	layers, unlisted := gather(finders, func(find func(context.Context) ([]stored, error)) ([]stored, error) { return find(ctx) })
+	var finders []finder
+	searched := map[*ociread.Source]bool{}
+	for _, repo := range repositories {
+		source, err := s.root.Source.Client().Source(ctx, repo)
+		if err != nil {
+			return nil, err
+		}
+		if searched[source] {
+			continue
+		}
+		searched[source] = true
+		finders = append(finders, s.referrers(source), s.tagged(source, repo, ".sig"))
+		if s.attestations {
+			finders = append(finders, s.tagged(source, repo, ".att"))
+		}
+	}
+	if s.attestations {
+		finders = append(finders, s.withinIndex)
+	}
+	layers, unlisted := gather(finders, func(find finder) ([]stored, error) { return find(ctx) })
 	found, unread := gather(layers, func(l stored) ([]Attachment, error) {
-		a, err := s.read(ctx, l.subject, l.layer)
+		a, err := s.read(ctx, l)
 		return []Attachment{a}, err
 	})
 	return found, gravest(unlisted, unread)
@@ -88,13 +111,15 @@ func isMissing(err error) bool {
 }
 
 // referrers does not filter by artifact type, which the fallback tag misstates.
-func (s *search) referrers(ctx context.Context) ([]stored, error) {
-	subject := s.root.Descriptor.Digest
-	listed, err := s.root.Source.Referrers(ctx, subject)
-	if err != nil {
-		return nil, err
+func (s *search) referrers(source *ociread.Source) finder {
+	return func(ctx context.Context) ([]stored, error) {
+		subject := s.root.Descriptor.Digest
+		listed, err := source.Referrers(ctx, subject)
+		if err != nil {
+			return nil, err
+		}
+		return s.open(ctx, source, listed, func(v1.Descriptor) digest.Digest { return subject })
 	}
-	return s.open(ctx, listed, func(v1.Descriptor) digest.Digest { return subject })
 }
 
 func (s *search) withinIndex(ctx context.Context) ([]stored, error) {
@@ -102,28 +127,28 @@ func (s *search) withinIndex(ctx context.Context) ([]stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.open(ctx, listed, func(desc v1.Descriptor) digest.Digest {
+	return s.open(ctx, s.root.Source, listed, func(desc v1.Descriptor) digest.Digest {
 		return digest.Digest(desc.Annotations["vnd.docker.reference.digest"])
 	})
 }
 
-func (s *search) open(ctx context.Context, listed []v1.Descriptor, subjectOf func(v1.Descriptor) digest.Digest) ([]stored, error) {
+func (s *search) open(ctx context.Context, source *ociread.Source, listed []v1.Descriptor, subjectOf func(v1.Descriptor) digest.Digest) ([]stored, error) {
 	if len(listed) > maxAttachments {
 		return nil, s.tooMany()
 	}
 	return gather(listed, func(desc v1.Descriptor) ([]stored, error) {
-		doc, err := s.root.Source.Document(ctx, desc)
+		doc, err := source.Document(ctx, desc)
 		if isMissing(err) || err == nil && doc.Manifest == nil {
 			return nil, nil // a list outlives what is deleted from it
 		} else if err != nil {
 			return nil, err
 		}
-		return s.layersOf(doc.Manifest, subjectOf(desc))
+		return s.layersOf(source, doc.Manifest, subjectOf(desc))
 	})
 }
 
 // layersOf picks the attachments out of a manifest.
-func (s *search) layersOf(manifest *v1.Manifest, subject digest.Digest) (found []stored, err error) {
+func (s *search) layersOf(source *ociread.Source, manifest *v1.Manifest, subject digest.Digest) (found []stored, err error) {
 	for _, layer := range manifest.Layers {
 		if readerOf(layer.MediaType) == nil {
 			continue
@@ -134,7 +159,7 @@ func (s *search) layersOf(manifest *v1.Manifest, subject digest.Digest) (found [
 		if stated := manifest.Annotations["dev.sigstore.bundle.predicateType"]; stated != "" {
 			layer.Annotations = map[string]string{annotationPredicateType: stated}
 		}
-		found = append(found, stored{subject, layer})
+		found = append(found, stored{source, subject, layer})
 	}
 	return found, nil
 }
@@ -143,24 +168,25 @@ func (s *search) tooMany() error {
 	return &ociread.LimitError{What: s.root.Reference.String(), Limit: maxAttachments, Unit: "signatures and attestations"}
 }
 
-func (s *search) tagged(suffix string) func(context.Context) ([]stored, error) {
+func (s *search) tagged(source *ociread.Source, repo ociread.Reference, suffix string) finder {
 	return func(ctx context.Context) ([]stored, error) {
 		subject := s.root.Descriptor.Digest
-		found, err := s.root.Source.Resolve(ctx, s.root.Reference.WithTag(strings.Replace(subject.String(), ":", "-", 1)+suffix))
+		found, err := source.Resolve(ctx, repo.WithTag(strings.Replace(subject.String(), ":", "-", 1)+suffix))
 		if isMissing(err) || err == nil && found.Manifest == nil {
 			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
-		return s.layersOf(found.Manifest, subject)
+		return s.layersOf(source, found.Manifest, subject)
 	}
 }
 
 // read returns an error only if the attachment could not be fetched or checked.
 // What is wrong with the attachment itself is its Problem.
-func (s *search) read(ctx context.Context, subject digest.Digest, layer v1.Descriptor) (Attachment, error) {
+func (s *search) read(ctx context.Context, at stored) (Attachment, error) {
+	layer := at.layer
 	reader := readerOf(layer.MediaType)
-	a := Attachment{Kind: reader.kind, Format: reader.format, Digest: layer.Digest, Subject: subject}
+	a := Attachment{Kind: reader.kind, Format: reader.format, Digest: layer.Digest, Subject: at.subject}
 	a.PredicateType = cmp.Or(layer.Annotations[annotationPredicateType], layer.Annotations["predicateType"])
 	// A bill of materials can be larger than its image. What a label says decides
 	// only whether a blob is read, never whether it counts.
@@ -172,7 +198,7 @@ func (s *search) read(ctx context.Context, subject digest.Digest, layer v1.Descr
 		a.Problem = fmt.Sprintf("it is past the limit of %d MiB", maxAttachmentSize>>20)
 		return a, nil
 	}
-	content, err := s.root.Source.ReadBlob(ctx, layer, maxAttachmentSize)
+	content, err := at.source.ReadBlob(ctx, layer, maxAttachmentSize)
 	if err != nil {
 		a.Problem = err.Error()
 		return a, err

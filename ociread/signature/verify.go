@@ -35,6 +35,20 @@ type Policy struct {
 	// trusted_root.json format. Without it, an identity is checked against
 	// Sigstore's public root, which is fetched, and a key against no log.
 	TrustedRootFile string
+	// PredicateType, if set, asks for a signed attestation of that type, such as
+	// https://slsa.dev/provenance/v1, in place of a signature.
+	PredicateType string
+	// Repository names one that holds signatures besides the image's own, as
+	// cosign's COSIGN_REPOSITORY does.
+	Repository string
+}
+
+// wants reports whether an attachment is of the kind that the policy asks for.
+func (p Policy) wants(a *Attachment) bool {
+	if p.PredicateType == "" {
+		return a.Kind == Signature
+	}
+	return a.PredicateType == p.PredicateType && a.Format != BuildKit
 }
 
 // ErrPolicy reports a [Policy] that does not say whom to accept.
@@ -44,6 +58,8 @@ var ErrPolicy = errors.New("a policy needs either a key, or an identity and its 
 type Verifier struct {
 	policy Policy
 	signer verify.PolicyOption
+	// elsewhere holds the policy's repository, if it has one.
+	elsewhere []ociread.Reference
 	// keys holds the key under each hash that cosign has used with its kind.
 	keys []sigstore.Verifier
 
@@ -78,10 +94,28 @@ func NewVerifier(policy Policy) (*Verifier, error) {
 	if err == nil && policy.TrustedRootFile != "" {
 		v.trusted, err = readTrustedRoot(policy.TrustedRootFile)
 	}
+	if err == nil {
+		v.elsewhere, err = ParseRepository(policy.Repository)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return v, nil
+}
+
+// ParseRepository returns the repository that s names, or none if s is empty.
+func ParseRepository(s string) ([]ociread.Reference, error) {
+	if s == "" {
+		return nil, nil
+	}
+	ref, err := ociread.ParseReference(s)
+	if err != nil {
+		return nil, fmt.Errorf("the repository of signatures: %w", err)
+	}
+	if ref.Tag != "" || ref.Digest != "" {
+		return nil, fmt.Errorf("the repository of signatures, %s, must have no tag or digest", ref)
+	}
+	return []ociread.Reference{ref}, nil
 }
 
 func readKey(file string) ([]sigstore.Verifier, error) {
@@ -181,8 +215,8 @@ func (v *Verifier) check(a *Attachment) error {
 
 func (v *Verifier) checkWith(a *Attachment, material root.TrustedMaterial, options ...verify.VerifierOption) error {
 	// Reading a whole statement is slow, but strict: it is what makes sure that a
-	// signature's predicate type has one reading.
-	if a.Kind != Signature {
+	// predicate type which counts has one reading.
+	if !v.policy.wants(a) {
 		options = append(options, verify.WithoutStatementPredicate())
 	}
 	verifier, err := verify.NewVerifier(material, options...)
@@ -205,7 +239,7 @@ func (v *Verifier) checkWith(a *Attachment, material root.TrustedMaterial, optio
 // was resolved to, and so of every byte beneath it. If there is none, the error
 // is an [*UnsignedError].
 func (v *Verifier) Verify(ctx context.Context, image *ociread.Root) (Attachment, error) {
-	found, err := (&search{root: image, verifier: v}).run(ctx)
+	found, err := (&search{root: image, verifier: v, attestations: v.policy.PredicateType != ""}).run(ctx, nil)
 	return v.Conclude(image, found, err)
 }
 
@@ -214,8 +248,10 @@ func (v *Verifier) Conclude(image *ociread.Root, found []Attachment, err error) 
 	unsigned := &UnsignedError{Image: image.Reference.WithDigest(image.Descriptor.Digest), Policy: v.policy}
 	for _, a := range found {
 		switch {
-		case a.Kind != Signature:
-			unsigned.Attestations++
+		case !v.policy.wants(&a):
+			if a.Kind == Attestation {
+				unsigned.Attestations++
+			}
 		case a.Verified && a.Subject == image.Descriptor.Digest:
 			return a, nil
 		default:
@@ -239,17 +275,21 @@ type UnsignedError struct {
 }
 
 func (e *UnsignedError) Error() string {
+	lack, subject := "is not signed", "a signature"
+	if e.Policy.PredicateType != "" {
+		lack, subject = "has no attestation of type "+e.Policy.PredicateType+" that is signed", "an attestation"
+	}
 	if len(e.Rejected) == 0 {
-		return fmt.Sprintf("%s is not signed", e.Image)
+		return fmt.Sprintf("%s %s", e.Image, lack)
 	}
 	var problems []string
 	for _, a := range e.Rejected {
-		if problem := "a signature fails, since " + a.Problem; len(problems) < 5 && !slices.Contains(problems, problem) {
+		if problem := subject + " fails, since " + a.Problem; len(problems) < 5 && !slices.Contains(problems, problem) {
 			problems = append(problems, problem)
 		}
 	}
 	signer := cmp.Or(e.Policy.KeyFile, e.Policy.Identity, e.Policy.IdentityRegexp)
-	return fmt.Sprintf("%s is not signed by %s\n%s", e.Image, signer, strings.Join(problems, "\n"))
+	return fmt.Sprintf("%s %s by %s\n%s", e.Image, lack, signer, strings.Join(problems, "\n"))
 }
 
 // Hint says what to try.
@@ -257,8 +297,10 @@ func (e *UnsignedError) Hint() string {
 	switch {
 	case len(e.Rejected) > 0:
 		return "check the key or identity with the publisher; if it is right, do not trust this image"
+	case e.Attestations > 0 && e.Policy.PredicateType != "":
+		return "inspect lists the types of the attestations that it has"
 	case e.Attestations > 0:
-		return "it has attestations, but an attestation is not a signature"
+		return "it has attestations, but an attestation is not a signature; to accept a signed one, name its type with --attestation"
 	}
-	return "a signature belongs to one digest in one repository, and most copies leave it behind; name the image as it was published"
+	return "most copies leave signatures behind, so name the image as it was published; if they are kept in another repository, name that with --signature-repository"
 }
