@@ -12,26 +12,32 @@ import (
 // lose or damage any entry: each is checked against its digest when it is used.
 // It must be safe for concurrent use.
 type Cache interface {
-	Get(key string) ([]byte, bool)
-	Put(key string, data []byte)
+	Get(key digest.Digest) ([]byte, bool)
+	Put(key digest.Digest, data []byte)
 }
 
 // noCache is a [Cache] that keeps nothing.
 type noCache struct{}
 
-func (noCache) Get(string) ([]byte, bool) { return nil, false }
-func (noCache) Put(string, []byte)        {}
+func (noCache) Get(digest.Digest) ([]byte, bool) { return nil, false }
+func (noCache) Put(digest.Digest, []byte)        {}
+
+// contentKey is not the digest itself, or a registry could choose a key that
+// another user of the cache has.
+func contentKey(d digest.Digest) digest.Digest {
+	return digest.FromString("content " + d.String())
+}
 
 func cached(cache Cache, d digest.Digest) ([]byte, bool) {
 	if checkDigest(d) != nil {
 		return nil, false
 	}
-	data, ok := cache.Get("content " + d.String())
+	data, ok := cache.Get(contentKey(d))
 	return data, ok && d.Algorithm().FromBytes(data) == d
 }
 
 func keep(cache Cache, data []byte) {
-	cache.Put("content "+digest.FromBytes(data).String(), data)
+	cache.Put(contentKey(digest.FromBytes(data)), data)
 }
 
 // The cache notes each tag and digest that was fetched, since a HEAD for any
@@ -41,8 +47,8 @@ const (
 	noteMetered = "metered"
 )
 
-func (r *registry) noteKey(id string) string {
-	return "fetched " + r.auth.repo.Name() + " " + id
+func (r *registry) noteKey(id string) digest.Digest {
+	return digest.FromString("fetched " + r.auth.repo.Name() + " " + id)
 }
 
 func (r *registry) keepManifest(id string, got reply) {

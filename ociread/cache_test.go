@@ -5,15 +5,17 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/opencontainers/go-digest"
+
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/ociread/ocitest"
 )
 
 type mapCache struct{ sync.Map }
 
-func (c *mapCache) Put(key string, data []byte) { c.Store(key, data) }
+func (c *mapCache) Put(key digest.Digest, data []byte) { c.Store(key, data) }
 
-func (c *mapCache) Get(key string) ([]byte, bool) {
+func (c *mapCache) Get(key digest.Digest) ([]byte, bool) {
 	data, ok := c.Load(key)
 	if !ok {
 		return nil, false

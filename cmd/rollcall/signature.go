@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,7 +15,10 @@ import (
 	"github.com/rollcall/rollcall/ociread/signature"
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/claim"
+	"github.com/rollcall/rollcall/roster/extract"
 )
+
+const repositoryFlag = "signature-repository"
 
 // signatureFlags say whose signature an image must have.
 type signatureFlags struct {
@@ -33,11 +38,14 @@ func (f *signatureFlags) register(cmd *cobra.Command) {
 	add(&f.policy.IdentityRegexp, "certificate-identity-regexp", "or by one that this `pattern` matches in full")
 	add(&f.policy.Issuer, "certificate-oidc-issuer", "the `URL` of the issuer that vouches for that identity")
 	add(&f.policy.TrustedRootFile, "trusted-root", "trust the authorities and logs in this `file`, in place of Sigstore's public ones")
+	add(&f.policy.PredicateType, "attestation", "require a signed attestation of this predicate `type`, in place of a signature")
+	cmd.Flags().StringVar(&f.policy.Repository, repositoryFlag, "", "also look for signatures in this `repository` (default $COSIGN_REPOSITORY)")
 }
 
 // parse reads the files that the flags name. An empty value, as from a variable
 // that is not set, is an error rather than a check left out.
 func (f *signatureFlags) parse(cmd *cobra.Command) error {
+	f.policy.Repository = cmp.Or(f.policy.Repository, os.Getenv("COSIGN_REPOSITORY"))
 	if !slices.ContainsFunc(f.names, cmd.Flags().Changed) {
 		return nil
 	}
@@ -53,14 +61,21 @@ func (f *signatureFlags) parse(cmd *cobra.Command) error {
 	return err
 }
 
+// verify returns the check for [extract.Options], or nil if none is asked for.
+func (f *signatureFlags) verify() extract.Verifier {
+	if f.verifier == nil {
+		return nil
+	}
+	return f.verifier.Signer
+}
+
 // signer returns who signed root, or "" if no signature was asked for. Call it
 // before anything beneath root is read or run.
 func (r *reader) signer(ctx context.Context, root *ociread.Root) (string, error) {
 	if r.verifier == nil {
 		return "", nil
 	}
-	signed, err := r.verifier.Verify(ctx, root)
-	return signed.Signer(), err
+	return r.verifier.Signer(ctx, root)
 }
 
 // signatureFormat marks the result that tells of a signature.
@@ -74,12 +89,16 @@ func signedResult(image roster.Image, signer string) checkResult {
 // attachments starts to list what is attached to root, and returns a function
 // that waits for the list. A signature that is asked for is settled first.
 func (r *reader) attachments(ctx context.Context, root *ociread.Root) (wait func() ([]signature.Attachment, error), err error) {
+	others, err := signature.ParseRepository(r.cmd.Flag(repositoryFlag).Value.String())
+	if err != nil {
+		return nil, err
+	}
 	var found []signature.Attachment
 	var unread error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		found, unread = signature.List(ctx, root, r.verifier)
+		found, unread = signature.List(ctx, root, r.verifier, others...)
 	}()
 	if r.verifier != nil {
 		<-done

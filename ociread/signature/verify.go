@@ -243,6 +243,12 @@ func (v *Verifier) Verify(ctx context.Context, image *ociread.Root) (Attachment,
 	return v.Conclude(image, found, err)
 }
 
+// Signer is [Verifier.Verify] for a caller that wants only to know who signed.
+func (v *Verifier) Signer(ctx context.Context, image *ociread.Root) (string, error) {
+	signed, err := v.Verify(ctx, image)
+	return signed.Signer(), err
+}
+
 // Conclude is [Verifier.Verify] for the results of a [List] with this verifier.
 func (v *Verifier) Conclude(image *ociread.Root, found []Attachment, err error) (Attachment, error) {
 	unsigned := &UnsignedError{Image: image.Reference.WithDigest(image.Descriptor.Digest), Policy: v.policy}
