@@ -88,6 +88,9 @@ type Server struct {
 	// Go module that holds the entry point.
 	Package        string `json:"package,omitempty"`
 	PackageVersion string `json:"packageVersion,omitempty"`
+	// Libraries holds the version of each SDK and schema library that shapes what
+	// a statically read server serves.
+	Libraries map[string]string `json:"libraries,omitempty"`
 	// Source is where the server is created.
 	Source Source `json:"source,omitzero"`
 	// Unread holds [PartInstructions] if they could not be read.

@@ -10,6 +10,8 @@ const (
 	PartDescription  Part = "description" // and the title
 	PartSchema       Part = "schema"
 	PartAnnotations  Part = "annotations"
+	PartOutput       Part = "outputSchema"
+	PartExtra        Part = "extra"        // _meta, icons, execution and any other field
 	PartInstructions Part = "instructions" // of a server
 )
 
@@ -32,8 +34,9 @@ type Tool struct {
 	DeclaredSchema map[string]any `json:"declaredSchema,omitzero"`
 	// InputSchema is the schema that a running server sent.
 	InputSchema map[string]any `json:"inputSchema,omitzero"`
-	// Extra holds the other fields that a running server sent, such as
-	// outputSchema and _meta. In JSON they stand beside the rest.
+	// Extra holds the other fields that are served, such as outputSchema and _meta.
+	// In JSON they stand beside the rest. A static reading has outputSchema as the
+	// source spells it, like DeclaredSchema.
 	Extra map[string]any `json:"-"`
 	// Displaced holds served fields that cannot stand there, because rollcall
 	// uses the name or the value has the wrong type.
@@ -54,6 +57,24 @@ func (t Tool) Schema() map[string]any {
 		return t.InputSchema
 	}
 	return t.DeclaredSchema
+}
+
+// PartOf returns the part that a key of [Tool.Extra] belongs to.
+func PartOf(key string) Part {
+	if key == string(PartOutput) {
+		return PartOutput
+	}
+	return PartExtra
+}
+
+// SetExtra stores a served field in Extra or, if it cannot stand there, in
+// Displaced.
+func (t *Tool) SetExtra(key string, value any) {
+	if isExtra(key, value) {
+		put(&t.Extra, key, value)
+	} else {
+		put(&t.Displaced, key, value)
+	}
 }
 
 // Knows reports whether the part was read in full.

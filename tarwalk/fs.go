@@ -115,9 +115,9 @@ func (f *FS) Load() error {
 	return f.load(func(int) bool { return true })
 }
 
-// LoadSmall is like [FS.Load] for the layers under [SmallLayer] bytes.
-func (f *FS) LoadSmall() error {
-	return f.load(func(i int) bool { return f.slots[i].Size < SmallLayer })
+// LoadFrom is like [FS.Load], but leaves the lowest n layers unread.
+func (f *FS) LoadFrom(n int) error {
+	return f.load(func(i int) bool { return i >= n })
 }
 
 func (f *FS) load(wanted func(layer int) bool) error {
@@ -140,17 +140,6 @@ func (f *FS) load(wanted func(layer int) bool) error {
 // more. An unread layer may add to, replace or delete what it shows.
 func (f *FS) Peek() fs.FS {
 	return view{fsys: f, height: len(f.slots), peek: true}
-}
-
-// Deepen reads the topmost unread layer, and reports false if there is none.
-func (f *FS) Deepen() (bool, error) {
-	for i := len(f.slots) - 1; i >= 0; i-- {
-		if f.slots[i].read.Load() == nil {
-			_, err := f.layer(i)
-			return err == nil, err
-		}
-	}
-	return false, nil
 }
 
 // layer returns a layer, and reads it if it must.

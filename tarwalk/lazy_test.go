@@ -46,30 +46,21 @@ func TestLookupsReadFromTheTop(t *testing.T) {
 	wantOpens(t, "[1 1 1]", base, middle, top)
 }
 
-func TestPeekAndDeepen(t *testing.T) {
-	blobs := []*blob{large("base"), blobOf(file("dep", "old")), large("dep"), blobOf(file("main", "x"))}
+func TestPeek(t *testing.T) {
+	blobs := []*blob{blobOf(file("base", "x")), blobOf(file("dep", "y")), blobOf(file("main", "z"))}
 	store := newStore(t, &tarwalk.Cache{Dir: t.TempDir()})
 	// The second image finds every layer at hand, and must answer as the first did.
-	for _, opened := range []string{"[0 1 0 1]", "[1 1 1 1]"} {
+	for _, opened := range []string{"[0 1 1]", "[1 1 1]"} {
 		fsys := mergeIn(t, store, tarwalk.Options{}, blobs...)
-		if err := fsys.LoadSmall(); err != nil {
+		if err := fsys.LoadFrom(1); err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(tree(t, fsys.Peek()), " "); got != "dep=old main=x" {
+		if got := strings.Join(tree(t, fsys.Peek()), " "); got != "dep=y main=z" {
 			t.Fatalf("Peek shows %.100q", got)
 		}
 		wantOpens(t, opened, blobs...)
-		for _, want := range []string{"true: false true true true", "true: true true true true", "false: true true true true"} {
-			more, err := fsys.Deepen()
-			got := fmt.Sprint(more, ":")
-			for _, layer := range fsys.Layers() {
-				got += fmt.Sprint(" ", layer.Read)
-			}
-			if err != nil || got != want {
-				t.Fatalf("Deepen gave %s, %v; want %s", got, err, want)
-			}
-		}
-		wantFile(t, fsys.Peek(), "dep", noise(tarwalk.SmallLayer))
+		wantFile(t, fsys, "base", "x")
+		wantFile(t, fsys.Peek(), "base", "x")
 		_ = fsys.Close()
 	}
 }

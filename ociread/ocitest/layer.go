@@ -53,6 +53,8 @@ type Layer struct {
 	MediaType string
 	// CreatedBy is the layer's line in the image's history.
 	CreatedBy string
+	// Then holds the lines that follow it and add no layer, such as a CMD.
+	Then []string
 }
 
 // Tar returns a gzip layer of the entries, in their order. It panics if tar
@@ -96,9 +98,9 @@ func (l Layer) Zstd() Layer {
 	return l
 }
 
-// By returns the layer with a line of history.
-func (l Layer) By(createdBy string) Layer {
-	l.CreatedBy = createdBy
+// By returns the layer with its line of history, and those that follow it.
+func (l Layer) By(step string, then ...string) Layer {
+	l.CreatedBy, l.Then = step, then
 	return l
 }
 

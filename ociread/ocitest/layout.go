@@ -65,6 +65,9 @@ func (l *Layout) Image(img Image) v1.Descriptor {
 	for _, layer := range img.Layers {
 		config.RootFS.DiffIDs = append(config.RootFS.DiffIDs, digest.FromBytes(layer.Tar))
 		config.History = append(config.History, v1.History{Created: config.Created, CreatedBy: layer.CreatedBy})
+		for _, step := range layer.Then {
+			config.History = append(config.History, v1.History{Created: config.Created, CreatedBy: step, EmptyLayer: true})
+		}
 		manifest.Layers = append(manifest.Layers, l.Blob(layer.MediaType, layer.Blob))
 	}
 	manifest.Config = l.JSON(v1.MediaTypeImageConfig, config)

@@ -48,7 +48,7 @@ func newWorld(t *testing.T) *world {
 	t.Cleanup(w.registry.Close)
 	noise := make([]byte, tarwalk.SmallLayer)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	base := ocitest.Files(map[string]string{"lib/noise": string(noise)})
+	base := ocitest.Files(map[string]string{"lib/noise": string(noise)}).By("ADD rootfs.tar /", `CMD ["bash"]`)
 	image := func(platform, tool string) v1.Descriptor {
 		config := v1.ImageConfig{Entrypoint: []string{"node", "/app/server.js"}}
 		return w.layout.Image(ocitest.Image{Platform: platform, Config: config, Layers: []ocitest.Layer{base, server(tool)}})

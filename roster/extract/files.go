@@ -45,7 +45,7 @@ func (r *Reader) files(ctx context.Context, img *ociread.Image, opts FileOptions
 		case opts.Gate || opts.AllLayers:
 			loaded <- fsys.Load()
 		case forRoster:
-			loaded <- fsys.LoadSmall()
+			loaded <- fsys.LoadFrom(max(len(layers)-1, 0))
 		default:
 			loaded <- nil
 		}
@@ -53,6 +53,8 @@ func (r *Reader) files(ctx context.Context, img *ociread.Image, opts FileOptions
 	config, err := img.Config(ctx)
 	if err != nil {
 		_ = fsys.Close()
+	} else if forRoster {
+		err = fsys.LoadFrom(stockLayers(config.History, len(layers)))
 	}
 	if err = Gravest(err, <-loaded); err == nil && opts.Gate {
 		err = checkDiffIDs(ctx, layers, fsys.Layers(), config.RootFS.DiffIDs)

@@ -37,15 +37,12 @@ type Options struct {
 	File string
 }
 
-// A LazyFS is a filesystem of which some layers are costly to read. [Read]
-// uses it, where it can, to leave base images alone.
+// A LazyFS is a filesystem whose stock base, an operating system and a language
+// runtime, is read on demand. [Read] leaves that alone where it can.
 type LazyFS interface {
 	fs.FS
-	// Peek returns a view that answers from the layers read so far and reads no
-	// more. A file that it lacks may lie in a layer that is still unread.
+	// Peek returns a view that has every layer above the base, and reads no more.
 	Peek() fs.FS
-	// Deepen reads the topmost unread layer, and reports false if there is none.
-	Deepen() (bool, error)
 }
 
 // Read returns the roster of the server that config starts in fsys, the root
@@ -75,9 +72,6 @@ func Read(ctx context.Context, fsys fs.FS, config v1.ImageConfig, opts Options) 
 	// A failed read may be why something else went wrong.
 	if err := cmp.Or(image.Err(), err); err != nil {
 		return nil, err
-	}
-	if image.Shortcut() {
-		r.Assumptions = append(r.Assumptions, "no unread layer holds a file that would be found before one that was read")
 	}
 	if r.Status != roster.Complete && plan.Kind != launch.Download {
 		r.Hint = "--live starts the server in a sandbox and asks it"

@@ -325,52 +325,45 @@ func TestAmbiguousFile(t *testing.T) {
 	}
 }
 
-// layered is an image with one layer below the top that counts as unread.
+// layered is an image whose base is read on demand.
 type layered struct {
 	top, whole fstest.MapFS
-	deepened   bool
+	opened     bool
 }
 
 func (l *layered) Peek() fs.FS {
-	if l.deepened {
+	if l.opened {
 		return l.whole
 	}
 	return l.top
 }
 
-func (l *layered) Deepen() (more bool, err error) {
-	more, l.deepened = !l.deepened, true
-	return more, nil
-}
-
 func (l *layered) Open(name string) (fs.File, error) {
 	if _, err := fs.Stat(l.top, name); err != nil {
-		l.deepened = true
+		l.opened = true
 	}
 	return l.Peek().Open(name)
 }
 
-func TestLowerLayersAreReadOnlyForTools(t *testing.T) {
-	const imports = `import fs from "fs"; import { names } from "lib"; import "dotenv/config"; const found = fs.existsSync("flag");`
+func TestBaseIsReadOnlyForWhatItCouldHold(t *testing.T) {
+	const imports = `import fs from "fs"; import "dotenv/config";`
 	for name, c := range map[string]struct {
 		body, tools string
-		deepened    bool
+		opened      bool
 	}{
-		"nothing depends on them": {`console.log(names, found); add("a");`, "a", false},
-		"a file decides":          {`if (found) add("a");`, "a", true},
-		"a package decides":       {`names.forEach((name) => add(name));`, "b", true},
+		"a file of the server's": {`if (!fs.existsSync("flag")) add("a");`, "a", false},
+		"a file of a user's":     {`if (!fs.existsSync("/root/.config/s")) add("a");`, "a", false},
+		"a file of the system's": {`if (fs.existsSync("/etc/os-release")) add("a");`, "a", true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			image := &layered{
-				top:   serving(imports + c.body).image(),
-				whole: serving(imports+c.body).with("flag", "").with("node_modules/lib/index.js", `exports.names = ["b"];`).image(),
-			}
+			image := &layered{top: serving(imports + c.body).image(), whole: serving(imports + c.body).image()}
+			image.whole["etc/os-release"] = &fstest.MapFile{}
 			r, err := static.Read(t.Context(), image, config, static.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			if wantNames(t, "tools", r.Tools, c.tools); r.Status != roster.Complete || image.deepened != c.deepened {
-				t.Errorf("status is %s, and the lower layer was read: %v", r.Status, image.deepened)
+			if wantNames(t, "tools", r.Tools, c.tools); r.Status != roster.Complete || image.opened != c.opened {
+				t.Errorf("status is %s, and the base was read: %v", r.Status, image.opened)
 			}
 		})
 	}

@@ -133,7 +133,17 @@ func (s step) layer(ctx context.Context) (ocitest.Layer, error) {
 		}
 	}
 	archive, err := os.ReadFile(path)
-	return compress(archive).By("RUN install " + s.name), err
+	layer := compress(archive)
+	// The history is that of the official images.
+	switch s.name {
+	case "debian":
+		return layer.By("ADD rootfs.tar.xz /", `CMD ["bash"]`), err
+	case "node":
+		return layer.By("RUN install node", "ENV NODE_VERSION=22", `CMD ["node"]`), err
+	case "python":
+		return layer.By("RUN install python", "ENV PYTHON_VERSION=3.12", `CMD ["python3"]`), err
+	}
+	return layer.By("RUN install " + s.name), err
 }
 
 // withFile puts one more file at the start of an archive.

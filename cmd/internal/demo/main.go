@@ -106,7 +106,7 @@ func base(arch string) ocitest.Layer {
 		"etc/os-release": fmt.Sprintf("ID=demo\nPRETTY_NAME=\"Demo Linux (%s)\"\n", arch),
 		"etc/passwd":     "root:x:0:0::/root:/bin/sh\nnode:x:1000:1000::/home/node:/bin/sh\n",
 		"etc/group":      "root:x:0:\nnode:x:1000:\n",
-	}).By("ADD rootfs.tar /")
+	}).By("ADD rootfs.tar /", `CMD ["node"]`)
 }
 
 // files leaves out a file whose template gives nothing for this release.

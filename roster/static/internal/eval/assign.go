@@ -124,8 +124,8 @@ func (m *Machine) unpack(t *ir.List, v Value, declare bool) {
 			m.unpack(after, m.ListOf(values[cut:]...), declare)
 			return Undefined
 		}, func() Value {
-			m.Bind(target.Value, m.Blur(Sequence, rest), declare)
-			m.unpack(after, m.Blur(Sequence, rest), declare)
+			m.Bind(target.Value, m.Widen(Sequence, rest), declare)
+			m.unpack(after, m.Widen(Sequence, rest), declare)
 			return Undefined
 		})
 		return
@@ -139,7 +139,7 @@ func (m *Machine) Slice(items []Item, from int) []Item {
 	}
 	return m.Elements(m.Fork(items,
 		func(values []Value) Value { return m.ListOf(values[min(from, len(values)):]...) },
-		func() Value { return m.Blur(Sequence, items) }))
+		func() Value { return m.Widen(Sequence, items) }))
 }
 
 func (m *Machine) assign(e *ir.Assign) Value {

@@ -15,9 +15,6 @@ const (
 
 func (m *Machine) effort() int { return m.Work() + questionWork*len(m.questions) }
 
-// Tangled reports whether the run has taken much effort on conditions.
-func (m *Machine) Tangled() bool { return m.effort() > patience }
-
 // checkPatience ends the run if another is likely to get further for less.
 func (m *Machine) checkPatience() {
 	if m.effort() <= m.patience || m.Stopped != nil || m.Patient {
@@ -32,7 +29,7 @@ func (m *Machine) checkPatience() {
 	}
 	// Once a server is served the end is near, and a package may be worse to read.
 	needs := m.blame()
-	if m.serves() && (len(needs) == 0 || needs[0].File == "") {
+	if m.serves() {
 		needs = m.callerNeeds()
 	}
 	if m.Blamed = needs; len(needs) > 0 {
@@ -54,7 +51,7 @@ func (m *Machine) callerNeeds() []Need {
 
 // unmet returns the unmet needs behind a value.
 func (m *Machine) unmet(v Value) (needs []Need) {
-	m.Sources(cond.True, func(u *Unknown) {
+	m.sources(cond.True, func(u *Unknown) {
 		if u.Need != (Need{}) && !m.Met[u.Need] && !slices.Contains(needs, u.Need) {
 			needs = append(needs, u.Need)
 		}
@@ -62,16 +59,14 @@ func (m *Machine) unmet(v Value) (needs []Need) {
 	return needs
 }
 
-// blame returns the need that most of the later questions lead back to. A file
-// comes first, since looking for one settles it.
+// blame returns the need that most of the later questions lead back to.
 func (m *Machine) blame() []Need {
 	votes, half := map[Need]int{}, len(m.questions)/2
 	var worst Need
 	for i := half; i < len(m.questions); i += half/blameSamples + 1 {
 		for _, need := range m.unmet(m.questions[max(i, 1)].Of) {
-			if votes[need]++; need.File != "" {
-				return []Need{need}
-			} else if votes[need] > votes[worst] {
+			votes[need]++
+			if votes[need] > votes[worst] {
 				worst = need
 			}
 		}

@@ -81,7 +81,7 @@ type Frame struct {
 	result            Value
 	jumps             *jump
 	nextLook          int
-	blurred           bool      // its PC was replaced by a new question
+	widened           bool      // its PC was replaced by a new question
 	skipped           cond.Cond // paths that left the innermost optional chain
 }
 
@@ -163,19 +163,17 @@ func (m *Machine) Enter(fn *Func, c *Call, bind func()) Value {
 	if fn.active >= maxVagueRecursion && m.runaway(fn, c) {
 		u := m.Derive(Any, c.Args...)
 		u.What = "a recursion over unknown values"
-		m.Handed(u, c)
+		m.handed(u, c)
 		return u
 	}
 	site := m.Site
 	m.untangle()
 	fn.active++
-	v := m.observe(fn, c, func() Value {
-		scope, body := m.NewScope(fn.Scope), fn.Code.Block()
-		scope.Reserve(len(fn.Code.Params) + len(body.Vars))
-		return m.within(&Frame{File: fn.File, Fn: fn}, scope, func() {
-			bind()
-			m.Body(body)
-		})
+	scope, body := m.NewScope(fn.Scope), fn.Code.Block()
+	scope.Reserve(len(fn.Code.Params) + len(body.Vars))
+	v := m.within(&Frame{File: fn.File, Fn: fn}, scope, func() {
+		bind()
+		m.Body(body)
 	})
 	fn.active--
 	m.Site = site
@@ -188,7 +186,7 @@ func (m *Machine) runaway(fn *Func, c *Call) bool {
 	if slices.ContainsFunc(c.Args, Vague) {
 		limit = maxVagueRecursion
 	}
-	paths := m.PC
+	paths := m.pc
 	for f := m.Frame; f != nil && limit > 0; f = f.Caller {
 		m.Spend(1)
 		if f.Fn == fn && f.entered != paths {
@@ -213,15 +211,15 @@ func (m *Machine) InFile(file *ir.File, scope *Scope, do func()) {
 
 func (m *Machine) within(f *Frame, scope *Scope, do func()) Value {
 	outer := m.Scope
-	f.Caller, f.entered, f.returned, f.nextLook = m.Frame, m.PC, cond.False, m.Work()+checkWork
+	f.Caller, f.entered, f.returned, f.nextLook = m.Frame, m.pc, cond.False, m.Work()+checkWork
 	m.Frame, m.Scope = f, scope
 	do()
 	m.Return(Undefined)
-	m.PC = f.entered
+	m.pc = f.entered
 	m.settle(f)
-	m.Frame, m.Scope, m.PC = f.Caller, outer, f.returned
-	if m.Alive != cond.True && m.PC != f.entered {
-		m.PC = m.And(m.PC, m.Alive) // a finally block may have exited since
+	m.Frame, m.Scope, m.pc = f.Caller, outer, f.returned
+	if m.alive != cond.True && m.pc != f.entered {
+		m.pc = m.And(m.pc, m.alive) // a finally block may have exited since
 	}
 	if !m.Running() {
 		return Undefined
@@ -238,7 +236,7 @@ func (m *Machine) Return(v Value) {
 	case f.returned == cond.False:
 		f.result = v
 	default:
-		f.result = m.Select(m.PC, v, f.result)
+		f.result = m.Select(m.pc, v, f.result)
 	}
-	f.returned, m.PC = m.Or(f.returned, m.PC), cond.False
+	f.returned, m.pc = m.Or(f.returned, m.pc), cond.False
 }

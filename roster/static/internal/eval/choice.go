@@ -86,7 +86,7 @@ func (m *Machine) blend(alts []Alt) Value {
 		}
 		if alike = append(alike, alt); blended == nil {
 			blended = &Unknown{Type: u.Type, Truthy: u.Truthy, Traits: u.Traits, Name: u.Name, Setting: u.Setting, Site: u.Site}
-			blended.Host, blended.born = u.Host, m.PC
+			blended.Host, blended.born = u.Host, m.pc
 		}
 		blended.Truthy = blended.Truthy && u.Truthy
 		if u.Type != blended.Type {
@@ -134,7 +134,7 @@ func (m *Machine) Under(c cond.Cond, v Value) Value {
 	if !ok {
 		return v
 	}
-	paths := m.And(m.PC, c)
+	paths := m.And(m.pc, c)
 	var room [maxAlts]Alt
 	alts := room[:0]
 	for _, alt := range choice.Alts {
@@ -154,25 +154,6 @@ func (m *Machine) Under(c cond.Cond, v Value) Value {
 		return v
 	}
 	return m.choose(slices.Clone(alts))
-}
-
-// When runs do on the running paths where c holds. The others wait.
-func (m *Machine) When(c cond.Cond, do func()) {
-	rest, under := m.And(m.PC, c.Not()), m.under
-	if m.PC = m.And(m.PC, c); m.Running() {
-		if rest != cond.False {
-			m.open(c)
-		}
-		do()
-	}
-	m.PC, m.under = m.Or(m.PC, rest), under
-}
-
-// open notes that what follows runs only because c holds.
-func (m *Machine) open(c cond.Cond) {
-	if c > cond.False {
-		m.under = m.Lowest(c)
-	}
 }
 
 // Branch evaluates yes where c holds and no elsewhere.
@@ -197,19 +178,19 @@ func (m *Machine) Split(v Value, f func(Value) Value) Value {
 	if !ok {
 		return f(v)
 	}
-	before, after, under := m.PC, cond.False, m.under
+	before, after, under := m.pc, cond.False, m.under
 	var results []Alt
 	for _, alt := range choice.Alts {
-		if m.PC = m.And(before, alt.When); !m.Running() {
+		if m.pc = m.And(before, alt.When); !m.Running() {
 			continue
 		}
 		m.open(alt.When)
 		if result := f(alt.Value); m.Running() {
-			after = m.Or(after, m.PC)
+			after = m.Or(after, m.pc)
 			results = m.addAlts(results, alt.When, result)
 		}
 	}
-	m.PC, m.under = after, under
+	m.pc, m.under = after, under
 	return m.blend(results)
 }
 
@@ -271,4 +252,8 @@ func (m *Machine) OrElse(v Value, fallback func() Value) Value {
 		}
 		return v
 	})
+}
+
+func hasUnknown(v Value) bool {
+	return slices.ContainsFunc(Alts(v), func(alt Alt) bool { return Vague(alt.Value) })
 }

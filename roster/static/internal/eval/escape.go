@@ -5,12 +5,6 @@ import (
 	"strings"
 )
 
-// How far into an argument a server or a function is looked for.
-const (
-	maxEscapeDepth  = 3
-	maxEscapeValues = 400
-)
-
 // changers start the names of functions that change their first argument.
 var changers = []string{"merge", "deepmerge", "assign", "extend", "defaults", "pull", "remove", "populate", "update"}
 
@@ -25,7 +19,7 @@ func (m *Machine) CallUnknown(fn *Unknown, c *Call) *Unknown {
 		result.Type, result.Truthy = Composite, true
 	}
 	if !fn.Inert && !fn.System {
-		m.Handed(fn, c)
+		m.handed(fn, c)
 		m.mayFill(fn, c)
 	}
 	if fn.Fallible {
@@ -34,8 +28,8 @@ func (m *Machine) CallUnknown(fn *Unknown, c *Call) *Unknown {
 	return result
 }
 
-// Handed notes the servers and functions that c passes to unread code.
-func (m *Machine) Handed(fn *Unknown, c *Call) {
+// Values returns the receiver and all the arguments.
+func (c *Call) Values() []Value {
 	values := append([]Value{c.This}, c.Args...)
 	for _, it := range c.Spread {
 		values = append(values, it.Value)
@@ -43,47 +37,84 @@ func (m *Machine) Handed(fn *Unknown, c *Call) {
 	for _, arg := range c.Named {
 		values = append(values, arg.Value)
 	}
-	server, function := m.holds(values)
+	return values
+}
+
+// handed notes the servers and functions that c passes to unread code.
+func (m *Machine) handed(fn *Unknown, c *Call) {
+	reached := m.Reach(c.Values()...)
+	server := slices.ContainsFunc(reached, isServer)
 	if server {
 		m.Gap("the server is handed to code that was not read", fn)
 	}
-	if function {
+	if server || slices.ContainsFunc(reached, isFunc) {
 		m.Callers = append(m.Callers, fn)
 	}
 }
 
-// holds searches values, breadth first.
-func (m *Machine) holds(values []Value) (server, function bool) {
-	for depth := 0; depth <= maxEscapeDepth; depth++ {
-		var next []Value
-		m.Spend(len(values))
-		for _, v := range values {
-			for _, alt := range Alts(m.Narrow(v)) {
-				o := Fields(alt.Value)
-				if o == nil {
-					continue
-				}
-				if _, ok := o.Host.(*Server); ok {
-					return true, true
-				}
-				room := max(maxEscapeValues-len(next), 0)
-				switch v := alt.Value.(type) {
-				case *Func:
-					function = true
-				case *List:
-					for _, it := range v.items[:min(room, len(v.items))] {
-						next = append(next, it.Value)
-					}
-				case *Object:
-					for _, s := range v.slots[:min(room, len(v.slots))] {
-						next = append(next, s.value)
-					}
+func isServer(v Value) bool {
+	_, ok := Fields(v).Host.(*Server)
+	return ok
+}
+
+func isFunc(v Value) bool {
+	_, ok := v.(*Func)
+	return ok
+}
+
+// A Holder, as the Host of an object or function, says what code that is handed
+// it can reach through it, in place of its entries.
+type Holder interface{ Held() []Value }
+
+// Reach returns every List, Object and Func that is one of values or lies within
+// one, at any depth, nearest first. It does not look into a server.
+func (m *Machine) Reach(values ...Value) (reached []Value) {
+	seen, queue := map[Value]bool{}, slices.Clone(values)
+	for ; len(queue) > 0; queue = queue[1:] {
+		m.Spend(1)
+		if c, ok := queue[0].(*Choice); ok {
+			for _, alt := range c.Alts {
+				if m.Overlap(alt.When, m.pc) {
+					queue = append(queue, alt.Value)
 				}
 			}
+		} else if v := queue[0]; Fields(v) != nil && !Vague(v) && !seen[v] {
+			seen[v], reached = true, append(reached, v)
+			queue = appendHeld(queue, v)
 		}
-		values = next
 	}
-	return false, function
+	return reached
+}
+
+func appendHeld(values []Value, v Value) []Value {
+	if holder, ok := Fields(v).Host.(Holder); ok {
+		return append(values, holder.Held()...)
+	}
+	if l, ok := v.(*List); ok {
+		for _, it := range l.items {
+			values = append(values, it.Value)
+		}
+	}
+	if o, ok := v.(*Object); ok && !isServer(o) {
+		for _, s := range o.slots {
+			values = append(values, s.value)
+		}
+		for _, e := range o.open() {
+			values = append(values, e.value)
+		}
+	}
+	return values
+}
+
+// Havoc lets the unread code behind cause change a List or an Object in any way.
+// It leaves what lies within alone: see [Machine.Reach].
+func (m *Machine) Havoc(v Value, cause *Unknown) {
+	switch v := v.(type) {
+	case *List:
+		m.Replace(v, []Item{{Value: m.Derive(Any, cause), Many: true}})
+	case *Object:
+		m.Merge(v, m.Derive(Composite, cause))
+	}
 }
 
 func (m *Machine) mayFill(fn *Unknown, c *Call) {
@@ -109,8 +140,8 @@ func (m *Machine) mayFill(fn *Unknown, c *Call) {
 // Perhaps runs do on some paths, as unread code behind cause might. What it
 // throws is the business of that code.
 func (m *Machine) Perhaps(cause Value, do func()) {
-	before, perhaps := m.PC, m.perhaps
+	before, perhaps := m.pc, m.perhaps
 	m.perhaps = cause
 	m.When(m.Maybe(cause), func() { m.Catch(do) })
-	m.PC, m.perhaps = m.And(before, m.Alive), perhaps
+	m.pc, m.perhaps = m.And(before, m.alive), perhaps
 }

@@ -158,8 +158,8 @@ func (m *Machine) receiver(e ir.Expr, optional bool) Value {
 // skipIfNullish takes paths out of the PC until the end of the chain.
 func (m *Machine) skipIfNullish(v Value) {
 	nullish := m.IsNullish(v)
-	m.Frame.skipped = m.Or(m.Frame.skipped, m.And(m.PC, nullish))
-	m.PC = m.And(m.PC, nullish.Not())
+	m.Frame.skipped = m.Or(m.Frame.skipped, m.And(m.pc, nullish))
+	m.pc = m.And(m.pc, nullish.Not())
 }
 
 func (m *Machine) chain(e *ir.Chain) Value {
@@ -171,6 +171,6 @@ func (m *Machine) chain(e *ir.Chain) Value {
 	if !m.Running() {
 		v = Undefined
 	}
-	m.PC = m.Or(m.PC, skipped)
+	m.pc = m.Or(m.pc, skipped)
 	return m.Select(skipped, Undefined, v)
 }

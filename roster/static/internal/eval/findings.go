@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -27,6 +26,9 @@ type Findings struct {
 	Closed []Need
 	// Callers is the unread code that was handed a function.
 	Callers []Value
+	// Libraries holds the version of each SDK and schema library that a model stood
+	// in for, or a hash of its code. The language adds to it.
+	Libraries map[string]string
 	// Settings holds those that were read, and whether each was given.
 	Settings map[string]bool
 }
@@ -57,6 +59,9 @@ type Tool struct {
 	Name, Title, Description Value
 	// Schema has the shape of a JSON Schema.
 	Schema, Annotations Value
+	// Extra is an object of every other field that is served, by its name there:
+	// outputSchema, _meta, icons, execution. A nullish entry is not served.
+	Extra Value
 	// Off, if set, makes it a tool that is declared but not listed, and says in
 	// words what would list it.
 	Off string
@@ -80,16 +85,14 @@ type Failure struct {
 
 // NewServer records a server that is made here.
 func (m *Machine) NewServer(sdk string) *Server {
-	s := &Server{Site: m.Site, SDK: sdk, Made: m.PC, Served: cond.False, Listed: cond.False}
-	m.Act()
+	s := &Server{Site: m.Site, SDK: sdk, Made: m.pc, Served: cond.False, Listed: cond.False}
 	m.Servers = append(m.Servers, s)
 	return s
 }
 
 // Serve records that s is connected to a transport on the running paths.
 func (m *Machine) Serve(s *Server, transport string) {
-	m.Act()
-	s.Served, s.Transport = m.Or(s.Served, m.PC), transport
+	s.Served, s.Transport = m.Or(s.Served, m.pc), transport
 }
 
 func (m *Machine) serves() bool {
@@ -101,14 +104,15 @@ func (m *Machine) serves() bool {
 // call [Machine.Declare] for each tool and then [Machine.Listed].
 func (m *Machine) Listings(list func(*Server)) {
 	served := m.serves()
+	m.alive = m.Or(m.alive, m.parked)
 	for _, s := range slices.Clone(m.Servers) {
 		paths := s.Served
 		if !served {
 			paths = s.Made
-		} else if paths != cond.False && m.Alive == cond.False {
-			m.Alive = paths // it exits once it has served
+		} else if paths != cond.False && m.alive == cond.False {
+			m.alive = paths // it exits once it has served
 		}
-		if m.PC = m.And(paths, m.Alive); m.Running() {
+		if m.pc = m.And(paths, m.alive); m.Running() {
 			m.Site, m.vague = s.Site, cond.True
 			m.Catch(func() { list(s) })
 		}
@@ -122,27 +126,20 @@ func (m *Machine) Declare(s *Server, t Tool) {
 		return
 	}
 	m.Spend(10 * allocationCost)
-	if t.When = m.PC; t.Site.File == nil {
+	if t.When = m.pc; t.Site.File == nil {
 		t.Site = m.Site
 	}
 	s.Tools = append(s.Tools, t)
 }
 
 // Listed records that the listing of s is over on the running paths.
-func (m *Machine) Listed(s *Server) { s.Listed = m.Or(s.Listed, m.PC) }
+func (m *Machine) Listed(s *Server) { s.Listed = m.Or(s.Listed, m.pc) }
 
 // Gap records something that could change the roster on the running paths.
 func (m *Machine) Gap(reason string, causes ...Value) {
 	if m.Running() {
 		m.Spend(10 * allocationCost)
-		m.Act()
-		m.Gaps = append(m.Gaps, Gap{m.PC, m.Site, reason, causes})
-		m.Sources(m.PC, func(u *Unknown) {
-			// The next run will look for the file, so the rest of this one is wasted.
-			if u.Need.File != "" && !m.Met[u.Need] && !m.Explore {
-				panic(stop{errors.New("a file must be looked for")})
-			}
-		}, causes...)
+		m.Gaps = append(m.Gaps, Gap{m.pc, m.Site, reason, causes})
 	}
 }
 

@@ -172,8 +172,8 @@ func (m *Machine) SetElement(l *List, i int, v Value) bool {
 	return true
 }
 
-// Blur returns an Unknown that is computed from items.
-func (m *Machine) Blur(t Type, items []Item) *Unknown {
+// Widen returns an Unknown that is computed from items.
+func (m *Machine) Widen(t Type, items []Item) *Unknown {
 	u := m.Derive(t)
 	m.Spend(len(items))
 	for _, it := range items {
@@ -203,11 +203,14 @@ func (m *Machine) Len(items []Item, number func(int) Value) Value {
 		switch {
 		case !it.inexact():
 			certain++
-		case it.Many || len(Alts(counts)) >= maxAlts-1 || m.Work()-start > maxMergeWork:
+		case it.Many || len(Alts(counts)) >= maxAlts-1 || hasUnknown(counts) || m.Work()-start > maxMergeWork:
 			return m.vagueLen(items, number)
 		default:
 			counts = m.Select(it.When, m.Split(counts, func(n Value) Value { return n.(int) + 1 }), counts)
 		}
+	}
+	if hasUnknown(counts) {
+		return m.vagueLen(items, number)
 	}
 	return m.Split(counts, func(n Value) Value { return number(certain + n.(int)) })
 }
@@ -223,7 +226,7 @@ func (m *Machine) vagueLen(items []Item, number func(int) Value) Value {
 		}
 		some = m.Either(some, it.When)
 	}
-	n := m.Blur(Number, items)
+	n := m.Widen(Number, items)
 	n.Truthy = true
 	return m.Select(m.Decide(some), n, number(0))
 }
@@ -237,7 +240,7 @@ func (m *Machine) Element(items []Item, i int) Value {
 	case first < 0:
 		return m.Narrow(items[i].Value)
 	case i-first > maxVariants/2:
-		return m.Blur(Any, items)
+		return m.Widen(Any, items)
 	}
 	// preceded[n] holds where n of the items so far exist, from the first on.
 	preceded, found := slices.Repeat([]cond.Cond{cond.False}, i-first+1), Missing
@@ -248,14 +251,14 @@ func (m *Machine) Element(items []Item, i int) Value {
 			break
 		}
 		if m.Spend(len(preceded)); n > maxVariants || m.Work()-start > maxMergeWork {
-			return m.Select(m.Maybe(m.Blur(Any, items)), m.Blur(Any, items), Missing)
+			return m.Select(m.Maybe(m.Widen(Any, items)), m.Widen(Any, items), Missing)
 		}
 		if it.Many {
 			unreached := cond.False
 			for _, c := range preceded {
 				unreached = m.Or(unreached, c)
 			}
-			found = m.Select(m.And(unreached, it.When), m.Blur(Any, items), found)
+			found = m.Select(m.And(unreached, it.When), m.Widen(Any, items), found)
 		} else {
 			found = m.Select(m.And(preceded[i-first], it.When), it.Value, found)
 		}
@@ -278,15 +281,6 @@ func (m *Machine) ElementOf(l *List, i int) Value {
 		return m.Narrow(l.items[i].Value)
 	}
 	return Missing
-}
-
-// Current returns what l has by now, if that is certain, at an index where it had
-// v when a loop over it began. It is Missing if l has become too short.
-func (m *Machine) Current(l *List, i int, v Value) Value {
-	if l.inexact {
-		return v
-	}
-	return m.ElementOf(l, i)
 }
 
 // LenOf is like [Machine.Len], without a scan if l is exact.
@@ -323,7 +317,7 @@ func (m *Machine) Take(l *List, last bool) (v Value, ok bool) {
 // sequence's paths. Where there are too many, it calls inexact.
 func (m *Machine) Fork(items []Item, exact func([]Value) Value, inexact func() Value) Value {
 	m.Spend(len(items))
-	variants := []cond.Cond{m.PC}
+	variants := []cond.Cond{m.pc}
 	for _, it := range items {
 		if it.When == cond.True {
 			continue
@@ -360,7 +354,7 @@ func (m *Machine) ForEach(items []Item, do func(v Value)) {
 		case !it.inexact():
 			do(m.Narrow(it.Value))
 		case it.Many:
-			m.When(it.When, func() { m.Repeatedly(it.Value, func() { do(m.Narrow(it.Value)) }) })
+			m.When(it.When, func() { m.repeatedly(it.Value, func() { do(m.Narrow(it.Value)) }) })
 		default:
 			m.When(it.When, func() { do(m.Narrow(it.Value)) })
 		}
@@ -373,4 +367,13 @@ func (m *Machine) Collect(items []Item, do func(v Value, emit func(Value))) *Lis
 	emit := func(v Value) { m.Append(l, Item{Value: v}) }
 	m.ForEach(items, func(v Value) { do(v, emit) })
 	return l
+}
+
+// Reread returns what l has by now, if that is certain, at an index where it had
+// v when a loop over it began. It is Missing if l has become too short.
+func (m *Machine) Reread(l *List, i int, v Value) Value {
+	if l.inexact {
+		return v
+	}
+	return m.ElementOf(l, i)
 }

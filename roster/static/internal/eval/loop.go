@@ -14,16 +14,16 @@ const (
 	maxLoopQuestions = 100 // or until it has asked this many
 )
 
-// Repeatedly runs do as if any number of times, because of cause. The numbers
+// repeatedly runs do as if any number of times, because of cause. The numbers
 // and strings that it stores become unknown, and the items it appends Many.
-func (m *Machine) Repeatedly(cause Value, do func()) {
-	outer, site, asked := m.vague, m.Site, m.Asked()
-	if m.wearied() {
+func (m *Machine) repeatedly(cause Value, do func()) {
+	outer, site, asked := m.vague, m.Site, m.newest()
+	if m.loopSpent() {
 		return
 	}
-	defer func() { m.weariness[site] += m.Asked() - asked }()
+	defer func() { m.loopQuestions[site] += m.newest() - asked }()
 	m.When(m.Maybe(cause), func() {
-		m.vague = m.PC
+		m.vague = m.pc
 		do()
 		// A second round sees what the first made unknown. Nested loops go without,
 		// or the work would double at each level.
@@ -34,14 +34,14 @@ func (m *Machine) Repeatedly(cause Value, do func()) {
 	m.vague = outer
 }
 
-// wearied reports whether to stop following the loop at this site over unknown
+// loopSpent reports whether to stop following the loop at this site over unknown
 // data. That is done only when exploring, where settings such as a proxy's address
 // feed much text processing, and only after it was followed at length.
-func (m *Machine) wearied() bool { return m.Explore && m.weariness[m.Site] > maxLoopQuestions }
+func (m *Machine) loopSpent() bool { return m.Explore && m.loopQuestions[m.Site] > maxLoopQuestions }
 
 func (m *Machine) round(j *jump, body ir.Stmt) {
 	m.Exec(body)
-	m.PC, j.continued = m.Or(m.PC, j.continued), cond.False
+	m.pc, j.continued = m.Or(m.pc, j.continued), cond.False
 }
 
 func (m *Machine) loop(s *ir.Loop) {
@@ -66,7 +66,7 @@ func (m *Machine) rounds(s *ir.Loop, j *jump) {
 		asked := len(m.questions)
 		v := m.Eval(s.Test)
 		holds := m.Decide(m.Truth(v))
-		ended, m.PC = m.Or(ended, m.And(m.PC, holds.Not())), m.And(m.PC, holds)
+		ended, m.pc = m.Or(ended, m.And(m.pc, holds.Not())), m.And(m.pc, holds)
 		if _, unknown := v.(*Unknown); unknown || holds > cond.False && len(m.questions) > asked {
 			return v
 		}
@@ -91,33 +91,33 @@ func (m *Machine) rounds(s *ir.Loop, j *jump) {
 	if endless {
 		limit = maxEndlessRounds
 	}
-	site, start, asked := m.Site, m.PC, m.Asked()
-	if m.wearied() {
+	site, start, asked := m.Site, m.pc, m.newest()
+	if m.loopSpent() {
 		limit = 1
 	}
 	for m.Running() {
-		before := m.PC
+		before := m.pc
 		cause := test()
 		if cause == nil && limit == 0 {
-			cause = m.Derive(Any, &Choice{[]Alt{{m.Simplify(m.PC, start), true}}})
+			cause = m.Derive(Any, &Choice{[]Alt{{m.Simplify(m.pc, start), true}}})
 		}
 		if cause != nil {
 			m.Site = site
-			m.weariness[site] += m.Asked() - asked
-			m.Repeatedly(cause, func() { step(); test() })
+			m.loopQuestions[site] += m.newest() - asked
+			m.repeatedly(cause, func() { step(); test() })
 			if endless {
 				// These paths leave in a later round, as the ones just followed did.
-				m.PC = cond.False
+				m.pc = cond.False
 			}
 			break
 		}
-		if step(); m.PC != before {
-			if limit--; m.Asked()-asked > maxLoopQuestions {
+		if step(); m.pc != before {
+			if limit--; m.newest()-asked > maxLoopQuestions {
 				limit = 0
 			}
 		}
 	}
-	m.PC = m.Or(m.PC, ended)
+	m.pc = m.Or(m.pc, ended)
 }
 
 // A Container, as the Host of an object, says how many elements it ever had.
@@ -134,6 +134,45 @@ func extent(v Value) int {
 	return 0
 }
 
+// A Producer, as the Host of an object, hands a loop its elements one at a time,
+// as a generator does. A path that leaves the loop does not return from yield.
+type Producer interface{ Produce(yield func(Value)) }
+
+func isProducer(v Value) bool {
+	return slices.ContainsFunc(Alts(v), func(alt Alt) bool { return producerOf(alt.Value) != nil })
+}
+
+func producerOf(v Value) (p Producer) {
+	if o := Fields(v); o != nil {
+		p, _ = o.Host.(Producer)
+	}
+	return p
+}
+
+// consume calls visit in the current frame, whichever frame yields. What visit
+// throws passes the producer's handlers by.
+func (m *Machine) consume(of Value, visit func(Value)) {
+	p := producerOf(of)
+	if p == nil {
+		m.ForEach(m.Elements(of), visit)
+		return
+	}
+	consumer := m.thread
+	var thrown []Thrown
+	p.Produce(func(v Value) {
+		producer := m.thread
+		m.Frame, m.Scope, m.Site, m.Handling, m.Guards = consumer.Frame, consumer.Scope, consumer.Site, consumer.Handling, consumer.Guards
+		if t := m.Catch(func() { visit(v) }); t.When != cond.False {
+			thrown = append(thrown, t)
+		}
+		producer.pc, producer.awake = m.pc, m.awake
+		m.thread = producer
+	})
+	for _, t := range thrown {
+		m.Rethrow(t)
+	}
+}
+
 func (m *Machine) each(s *ir.Each) {
 	of := m.Eval(s.Of)
 	m.At(s.Pos)
@@ -148,6 +187,11 @@ func (m *Machine) each(s *ir.Each) {
 		m.Scope = scope
 	}
 	m.breakable(j, func() {
+		if isProducer(of) {
+			m.Each(of, func(of Value) { m.consume(of, visit) })
+			m.Exec(s.Else)
+			return
+		}
 		// What grows meanwhile, as a queue does, is followed to its end.
 		for done, size := 0, -1; size != extent(of) && m.Running(); {
 			size = extent(of)
@@ -157,7 +201,7 @@ func (m *Machine) each(s *ir.Each) {
 			live, i := l != nil && !l.inexact && len(l.items) == len(items), done-1
 			m.ForEach(added, func(v Value) {
 				if i++; live {
-					v = m.Current(l, i, v)
+					v = m.Reread(l, i, v)
 				}
 				if v != Missing {
 					visit(v)

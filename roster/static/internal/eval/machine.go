@@ -3,7 +3,7 @@
 //
 // What is not known is an [Unknown]. A test of one is a question, and both
 // branches run, one after the other on the same heap, each under its own
-// condition: the machine's PC. A write under a condition leaves a [Choice]
+// condition: the path condition, or PC. A write under a condition leaves a [Choice]
 // between the new value and the old, and a read drops the alternatives that the
 // PC rules out. Returning, throwing and exiting take paths out of the PC, and
 // code stops running when none is left.
@@ -17,7 +17,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
@@ -86,8 +85,8 @@ type Config struct {
 	Only func(setting string) bool
 	// Opaque names settings that are taken to be set to something unknown.
 	Opaque map[string]bool
-	// Forgiven holds places whose exit or throw is skipped.
-	Forgiven map[Site]bool
+	// Skipped holds places whose exit or throw is skipped.
+	Skipped map[Site]bool
 	// Patient keeps the run from giving up in favour of another.
 	Patient bool
 	// Steps is the budget, if it is not MaxSteps.
@@ -101,10 +100,10 @@ type Site struct {
 }
 
 // A Thread is the state of one flow of control. A language that has coroutines
-// swaps it.
-type Thread struct {
-	// PC holds on the paths that are running.
-	PC    cond.Cond
+// changes it with [Machine.Swap].
+type Thread = thread
+
+type thread struct {
 	Scope *Scope
 	// Site is the latest call or loop outside a model.
 	Site Site
@@ -112,7 +111,11 @@ type Thread struct {
 	Frame *Frame
 	// Handling is what the innermost handler caught, or nil.
 	Handling Value
+	// Guards counts the handlers that an exception would meet. A language adds its
+	// own. Where there is none, code that may throw need not: start-up succeeds.
+	Guards int
 
+	pc       cond.Cond // the path condition
 	thrown   Thrown
 	catching cond.Cond // the paths that entered the innermost [Machine.Catch]
 	vague    cond.Cond // the PC of a round that stands for many, or else True
@@ -124,25 +127,23 @@ type Thread struct {
 
 // A Machine is one run of a program.
 type Machine struct {
-	Thread
+	thread
 	Config
 	Findings
 	*cond.Space
 	Lang Language
-	// Alive holds on the paths that have not exited.
-	Alive cond.Cond
 
-	ctx                    context.Context
-	steps                  int
-	budget                 int
-	nextCheck              int   // in steps
-	objects, oldestChanged int32 // see [history]
-	patience               int
-	nextLook               int        // in the work of the space
-	questions              []Question // by atom
-	settings               map[string]Value
-	weariness              map[Site]cond.Atom // questions asked in the vague rounds of a loop
-	shrunk                 map[cond.Cond]cond.Cond
+	alive, parked cond.Cond
+	ctx           context.Context
+	steps         int
+	budget        int
+	nextCheck     int // in steps
+	patience      int
+	nextLook      int        // in the work of the space
+	questions     []Question // by atom
+	settings      map[string]Value
+	loopQuestions map[Site]cond.Atom // questions asked in the vague rounds of a loop
+	shrunk        map[cond.Cond]cond.Cond
 }
 
 var errTangled = errors.New("start-up depends on too many unknown conditions")
@@ -151,18 +152,18 @@ var errTangled = errors.New("start-up depends on too many unknown conditions")
 type stop struct{ error }
 
 // Run runs a program to its end or to the end of the budget.
-func Run(ctx context.Context, p Program, config Config) *Machine {
-	m := &Machine{Config: config, Space: cond.NewSpace(), ctx: ctx, patience: patience, questions: []Question{{}}, settings: map[string]Value{}, weariness: map[Site]cond.Atom{}, shrunk: map[cond.Cond]cond.Cond{}}
-	m.Thread = m.NewThread()
+func Run(ctx context.Context, p Program, config Config) *Outcome {
+	m := &Machine{Config: config, Space: cond.NewSpace(), parked: cond.False, ctx: ctx, patience: patience, questions: []Question{{}}, settings: map[string]Value{}, loopQuestions: map[Site]cond.Atom{}, shrunk: map[cond.Cond]cond.Cond{}}
+	m.thread, m.Libraries = m.NewThread(), map[string]string{}
 	m.grant(cmp.Or(config.Steps, MaxSteps))
 	m.Attempt(func() { p.Run(m) })
-	return m
+	return m.outcome()
 }
 
 // Attempt runs do. If that cannot go on, Attempt says why in Stopped and grants
 // a little more budget, so that what was found until then can be listed.
 func (m *Machine) Attempt(do func()) {
-	saved := m.Thread
+	saved := m.thread
 	defer func() {
 		var reason string
 		switch cause := recover(); cause {
@@ -180,7 +181,7 @@ func (m *Machine) Attempt(do func()) {
 		if m.Stopped == nil {
 			m.Stopped = &Gap{Site: m.Site, Reason: reason}
 		}
-		m.Thread = saved
+		m.thread = saved
 		m.grant(reserveSteps)
 	}()
 	do()
@@ -188,29 +189,22 @@ func (m *Machine) Attempt(do func()) {
 
 // NewThread returns a thread that starts here, on the running paths.
 func (m *Machine) NewThread() Thread {
-	return Thread{PC: m.PC, Scope: m.Scope, Site: m.Site, Frame: m.Frame, thrown: Thrown{When: cond.False}, vague: m.vague, under: m.under, perhaps: m.perhaps, nesting: m.nesting}
+	return Thread{pc: m.pc, Scope: m.Scope, Site: m.Site, Frame: m.Frame, Guards: m.Guards, thrown: Thrown{When: cond.False}, vague: m.vague, under: m.under, perhaps: m.perhaps, nesting: m.nesting}
 }
 
 // Detach is like [Machine.NewThread] for a thread that starts later, on an empty
 // stack.
 func (m *Machine) Detach() Thread {
 	t := m.NewThread()
-	t.Frame, t.nesting = nil, 0
+	t.Frame, t.Guards, t.nesting = nil, 0, 0
 	return t
 }
 
-// Steps returns how much of the budget is spent.
-func (m *Machine) Steps() int { return m.steps + m.Work() }
+func (m *Machine) spent() int { return m.steps + m.Work() }
 
 func (m *Machine) grant(steps int) {
-	m.budget = m.Steps() + steps
+	m.budget = m.spent() + steps
 	m.Allow(steps)
-}
-
-// Review readies the machine for a look at what its run found.
-func (m *Machine) Review() {
-	m.grant(MaxSteps)
-	m.patience = math.MaxInt
 }
 
 // Spend charges the budget, and ends the run once it is spent.
@@ -226,7 +220,7 @@ func (m *Machine) check() {
 		panic(stop{err})
 	}
 	m.checkPatience()
-	if m.Steps() > m.budget {
+	if m.spent() > m.budget {
 		panic(stop{errors.New("start-up takes more steps than the budget allows")})
 	}
 }
@@ -241,9 +235,6 @@ func (m *Machine) Descend() {
 
 // Ascend undoes [Machine.Descend].
 func (m *Machine) Ascend() { m.nesting-- }
-
-// Running reports whether any path is left.
-func (m *Machine) Running() bool { return m.PC != cond.False }
 
 // At notes that evaluation has reached pos in the current file.
 func (m *Machine) At(pos ir.Pos) {

@@ -27,11 +27,10 @@ type Entry struct {
 // guard returns the condition under which a write to o takes effect, which is
 // True if every path that can see o is running.
 func (m *Machine) guard(o *Object) cond.Cond {
-	m.oldestChanged = min(m.oldestChanged, o.serial)
-	if m.PC == o.born || m.PC == m.Alive || m.Implies(m.And(o.born, m.Alive), m.PC) {
+	if m.pc == o.born || m.pc == m.alive || m.Implies(m.And(o.born, m.alive), m.pc) {
 		return cond.True
 	}
-	return m.PC
+	return m.pc
 }
 
 // repeated reports whether a write to o may happen any number of times.
@@ -76,15 +75,6 @@ func (m *Machine) Delete(o *Object, key Value) {
 	}
 }
 
-// SetName is [Machine.Set] for a key that is a string.
-func (m *Machine) SetName(o *Object, name string, v Value) {
-	i := o.findName(name)
-	if i < 0 {
-		i = o.addName(name, Missing)
-	}
-	m.store(o, i, v)
-}
-
 // Merge copies into o whatever entries u has.
 func (m *Machine) Merge(o *Object, u *Unknown) {
 	m.Spend(allocationCost)
@@ -124,15 +114,15 @@ func (m *Machine) Shadow(o *Object, key, v Value) Value {
 	m.Spend(len(o.open()))
 	var later []openEntry
 	for _, e := range o.open() {
-		if i >= e.before || !m.Overlap(e.when, m.PC) {
+		if i >= e.before || !m.Overlap(e.when, m.pc) {
 			continue
 		}
 		if later = append(later, e); len(later) > maxOpen {
-			blur := m.Derive(Any, later[0].value, e.value, m.Bool(e.when))
+			some := m.Derive(Any, later[0].value, e.value, m.Bool(e.when))
 			if e.key != nil {
-				blur.From = append(blur.From, e.key)
+				some.From = append(some.From, e.key)
 			}
-			return m.Select(m.Maybe(blur), blur, v)
+			return m.Select(m.Maybe(some), some, v)
 		}
 	}
 	for _, e := range later {

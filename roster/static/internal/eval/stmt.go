@@ -69,12 +69,12 @@ func (m *Machine) block(b *ir.Block) {
 
 // Body runs a block in the current scope.
 func (m *Machine) Body(b *ir.Block) {
-	m.Hoist(b)
+	m.hoist(b)
 	m.list(b.List)
 }
 
-// Hoist adds those of a block's variables that the current scope lacks.
-func (m *Machine) Hoist(b *ir.Block) {
+// hoist adds those of a block's variables that the current scope lacks.
+func (m *Machine) hoist(b *ir.Block) {
 	m.Spend(len(b.Vars))
 	m.Scope.Reserve(len(b.Vars))
 	for _, name := range b.Vars {
@@ -95,37 +95,37 @@ func (m *Machine) list(list []ir.Stmt) {
 
 func (m *Machine) branch(s *ir.If) {
 	test := m.Decide(m.Truth(m.Eval(s.Test)))
-	rest, under := m.And(m.PC, test.Not()), m.under
+	rest, under := m.And(m.pc, test.Not()), m.under
 	m.open(test)
-	m.PC = m.And(m.PC, test)
+	m.pc = m.And(m.pc, test)
 	m.Exec(s.Then)
-	m.PC, rest = rest, m.PC
+	m.pc, rest = rest, m.pc
 	m.Exec(s.Else)
-	m.PC, m.under = m.Or(m.PC, rest), under
+	m.pc, m.under = m.Or(m.pc, rest), under
 }
 
 func (m *Machine) cases(s *ir.Switch) {
 	v := m.Eval(s.Value)
-	entered, under := m.PC, m.under
+	entered, under := m.pc, m.under
 	starts := slices.Repeat([]cond.Cond{cond.False}, len(s.Cases))
 	for i, c := range s.Cases {
 		if c.Test != nil && m.Running() {
 			m.Spend(1)
 			matches := m.Same(v, m.Eval(c.Test))
-			starts[i], m.PC = m.And(m.PC, matches), m.And(m.PC, matches.Not())
+			starts[i], m.pc = m.And(m.pc, matches), m.And(m.pc, matches.Not())
 		}
 	}
-	unmatched := m.PC
-	m.PC = cond.False
+	unmatched := m.pc
+	m.pc = cond.False
 	for i, c := range s.Cases {
 		if c.Test == nil {
 			starts[i], unmatched = unmatched, cond.False
 		}
-		m.PC = m.Or(m.PC, starts[i])
-		m.open(m.Simplify(m.PC, entered))
+		m.pc = m.Or(m.pc, starts[i])
+		m.open(m.Simplify(m.pc, entered))
 		m.list(c.Body)
 	}
-	m.PC, m.under = m.Or(m.PC, unmatched), under
+	m.pc, m.under = m.Or(m.pc, unmatched), under
 }
 
 // A jump collects the paths that break out of a statement, or continue it.
@@ -142,7 +142,7 @@ func (m *Machine) breakable(j *jump, body func()) {
 	frame.jumps = j
 	body()
 	frame.jumps = j.outer
-	m.PC = m.Or(m.PC, j.broke)
+	m.pc = m.Or(m.pc, j.broke)
 }
 
 func (m *Machine) leave(label string, continues bool) {
@@ -151,11 +151,11 @@ func (m *Machine) leave(label string, continues bool) {
 			continue
 		}
 		if continues {
-			j.continued = m.Or(j.continued, m.PC)
+			j.continued = m.Or(j.continued, m.pc)
 		} else {
-			j.broke = m.Or(j.broke, m.PC)
+			j.broke = m.Or(j.broke, m.pc)
 		}
-		m.PC = cond.False
+		m.pc = cond.False
 		return
 	}
 }

@@ -17,16 +17,16 @@ func (m *Machine) Raise(v Value) {
 		return
 	}
 	if m.thrown.When != cond.False {
-		v = m.Select(m.PC, v, m.thrown.Value)
+		v = m.Select(m.pc, v, m.thrown.Value)
 	}
 	work := m.Work()
-	if m.thrown = (Thrown{m.Or(m.thrown.When, m.PC), v}); m.Work()-work > maxMergeWork {
+	if m.thrown = (Thrown{m.Or(m.thrown.When, m.pc), v}); m.Work()-work > maxMergeWork {
 		m.thrown.When = m.And(m.catching, m.instead(m.thrown.When))
 	}
-	m.PC = cond.False
+	m.pc = cond.False
 }
 
-// Throw is [Machine.Raise] for a new failure, which may be forgiven.
+// Throw is [Machine.Raise] for a new failure, which the run may skip.
 func (m *Machine) Throw(v Value) {
 	if m.fails() {
 		m.Raise(v)
@@ -41,7 +41,7 @@ func (m *Machine) MayThrow(cause *Unknown) {
 // Catch runs do and returns what it threw. Those paths stay out of the PC.
 func (m *Machine) Catch(do func()) Thrown {
 	outer, catching := m.thrown, m.catching
-	m.thrown, m.catching = Thrown{When: cond.False}, m.PC
+	m.thrown, m.catching = Thrown{When: cond.False}, m.pc
 	do()
 	thrown := m.thrown
 	m.thrown, m.catching = outer, catching
@@ -50,10 +50,10 @@ func (m *Machine) Catch(do func()) Thrown {
 
 // Rethrow sends an exception on, and leaves the running paths alone.
 func (m *Machine) Rethrow(t Thrown) {
-	running := m.PC
-	m.PC = t.When
+	running := m.pc
+	m.pc = t.When
 	m.Raise(t.Value)
-	m.PC = running
+	m.pc = running
 }
 
 // Uncaught runs do, and ends the process on the paths where it throws.
@@ -61,24 +61,24 @@ func (m *Machine) Uncaught(do func()) { m.Die(m.Catch(do).When) }
 
 // Die ends the process on the paths where c holds.
 func (m *Machine) Die(c cond.Cond) {
-	m.PC = m.And(m.PC, c.Not())
+	m.pc = m.And(m.pc, c.Not())
 	// Alive may hold on dead paths too, and all that follows is built on it.
-	if alive := m.And(m.Alive, c.Not()); alive != m.Alive {
+	if alive := m.And(m.alive, c.Not()); alive != m.alive {
 		if nodes, atoms := m.Size(alive); nodes-atoms <= maxIntricacy {
-			m.Alive = alive
+			m.alive = alive
 		}
 	}
 }
 
-// Exit ends the process on the running paths, unless that is forgiven.
+// Exit ends the process on the running paths, unless the run skips that.
 func (m *Machine) Exit() {
 	if m.fails() {
-		m.Die(m.PC)
+		m.Die(m.pc)
 	}
 }
 
 func (m *Machine) fails() bool {
-	if !m.Running() || m.Forgiven[m.Site] {
+	if !m.Running() || m.Skipped[m.Site] {
 		return false
 	}
 	m.Failures = append(m.Failures, Failure{m.Site, m.Handling != nil})
@@ -89,25 +89,27 @@ func (m *Machine) try(s *ir.Try) {
 	m.Finally(func() {
 		frame, handled := m.Frame, min(len(s.Handlers), 1)
 		frame.Trying += handled
+		m.Guards += handled
 		thrown := m.Catch(func() { m.Exec(s.Body) })
+		m.Guards -= handled
 		frame.Trying -= handled
 		m.Exec(s.Else)
-		after, outer := m.PC, m.Handling
-		m.PC = m.And(thrown.When, m.Alive)
+		after, outer := m.pc, m.Handling
+		m.pc = m.And(thrown.When, m.alive)
 		for _, h := range s.Handlers {
 			catches := cond.True
 			if h.Type != nil {
 				catches = m.catches(m.Eval(h.Type), thrown.Value)
 			}
-			uncaught := m.And(m.PC, catches.Not())
-			m.PC = m.And(m.PC, catches)
+			uncaught := m.And(m.pc, catches.Not())
+			m.pc = m.And(m.pc, catches)
 			m.Handling = m.Narrow(thrown.Value)
 			m.Bind(h.Target, m.Handling, true)
 			m.Exec(h.Body)
-			after, m.PC = m.Or(after, m.PC), uncaught
+			after, m.pc = m.Or(after, m.pc), uncaught
 		}
 		m.Raise(thrown.Value)
-		m.PC, m.Handling = after, outer
+		m.pc, m.Handling = after, outer
 	}, func() { m.Exec(s.Finally) })
 }
 
@@ -123,10 +125,10 @@ func (m *Machine) catches(kind, thrown Value) cond.Cond {
 // Sleep stops the running paths without running any finally block.
 func (m *Machine) Sleep() {
 	work := m.Work()
-	if m.awake = m.And(m.awake, m.PC.Not()); m.Work()-work > maxMergeWork {
+	if m.awake = m.And(m.awake, m.pc.Not()); m.Work()-work > maxMergeWork {
 		m.awake = m.instead(m.awake)
 	}
-	m.PC = cond.False
+	m.pc = cond.False
 }
 
 // Suspend runs do, in which a call of suspend ends do for good on the running
@@ -135,18 +137,18 @@ func (m *Machine) Suspend(do func(suspend func())) {
 	outer := m.awake
 	m.awake = cond.True
 	do(m.Sleep)
-	m.PC, m.awake = m.Or(m.PC, m.And(m.awake.Not(), m.Alive)), outer
+	m.pc, m.awake = m.Or(m.pc, m.And(m.awake.Not(), m.alive)), outer
 }
 
 // Finally runs body, and then last on every path that entered it, however that
 // path left.
 func (m *Machine) Finally(body, last func()) {
-	entered := m.PC
+	entered := m.pc
 	body()
-	completed := m.PC
-	m.PC = m.And(m.And(entered, m.Alive), m.awake)
+	completed := m.pc
+	m.pc = m.And(m.And(entered, m.alive), m.awake)
 	if m.Running() {
 		last()
 	}
-	m.PC = m.And(m.PC, completed)
+	m.pc = m.And(m.pc, completed)
 }

@@ -24,8 +24,6 @@ const (
 type Need struct {
 	// Package is a dependency to open, named as its language likes.
 	Package string
-	// File is a path to look for in every layer.
-	File string
 }
 
 // An Unknown is a value that cannot be had without running the program, or
@@ -33,8 +31,11 @@ type Need struct {
 type Unknown struct {
 	Object // what the program stored in it
 	// What says, as a noun phrase, where an Unknown without sources comes from.
+	// It is for people only.
 	What string
-	Need Need
+	// Module names the module or package that it stands for, if it does.
+	Module string
+	Need   Need
 	// From holds the Unknowns and Choices that it was computed from.
 	From []Value
 	// Name is the member that it was read as.
@@ -69,6 +70,8 @@ type Traits struct {
 	Inert bool
 	// Fallible code, such as a request, may throw.
 	Fallible bool
+	// Remote values come from the network.
+	Remote bool
 }
 
 // A Question is what an atom asks.
@@ -82,18 +85,14 @@ type Question struct {
 	Replaces cond.Cond
 }
 
-// Question returns what an atom asks.
-func (m *Machine) Question(atom cond.Atom) Question { return m.questions[atom] }
-
-// Asked returns the newest atom.
-func (m *Machine) Asked() cond.Atom { return cond.Atom(len(m.questions) - 1) }
+func (m *Machine) newest() cond.Atom { return cond.Atom(len(m.questions) - 1) }
 
 func (m *Machine) ask(q Question) cond.Cond {
 	m.Spend(4 * allocationCost)
 	m.questions = append(m.questions, q)
 	// The questions about one value belong together.
 	c := m.New(cmp.Or(q.Of.asked, m.under))
-	q.Of.asked = m.Asked()
+	q.Of.asked = m.newest()
 	return c
 }
 
@@ -249,10 +248,10 @@ func (m *Machine) sameAs(u *Unknown, v Value) cond.Cond {
 	})
 }
 
-// Sources calls visit once for every Unknown that the values are computed from,
+// sources calls visit once for every Unknown that the values are computed from,
 // nearest first, and for those behind the conditions that choose among them.
 // Conditions that hold wherever given does are left out.
-func (m *Machine) Sources(given cond.Cond, visit func(*Unknown), values ...Value) {
+func (m *Machine) sources(given cond.Cond, visit func(*Unknown), values ...Value) {
 	seen, walk := map[Value]bool{}, m.NewWalk()
 	queue := append([]Value(nil), values...)
 	for ; len(queue) > 0; queue = queue[1:] {

@@ -30,8 +30,7 @@ type Object struct {
 	// Host is the language's too, except that a *Server marks a server.
 	Host any
 
-	serial int32     // its place among all that were made
-	born   cond.Cond // the PC at its making; other paths cannot see it
+	born cond.Cond // the PC at its making; other paths cannot see it
 }
 
 // Born returns the paths on which o was made, which are all that can see it.
@@ -46,8 +45,7 @@ type Func struct {
 	Scope  *Scope
 	Native func(c *Call) Value
 
-	active  int32 // calls that have not returned
-	history history
+	active int32 // calls that have not returned
 }
 
 // A Scope holds variables.
@@ -84,8 +82,7 @@ const allocationCost = 3
 
 func (m *Machine) object(proto Value) Object {
 	m.Spend(allocationCost)
-	m.objects++
-	return Object{Proto: proto, serial: m.objects - 1, born: m.PC}
+	return Object{Proto: proto, born: m.pc}
 }
 
 // NewObject returns an empty object.
@@ -105,15 +102,6 @@ func (m *Machine) NewFunc(code *ir.Func) *Func {
 // NewNative returns a function that is written in Go.
 func (m *Machine) NewNative(name string, call func(*Call) Value) *Func {
 	return &Func{Object: m.object(nil), Name: name, Native: call}
-}
-
-// Everywhere runs build as if on every path. It is for values that are made on
-// first use and then shared, such as built-in objects.
-func (m *Machine) Everywhere(build func()) {
-	saved := m.Thread
-	m.PC, m.vague = cond.True, cond.True
-	build()
-	m.Thread = saved
 }
 
 // Concat joins two strings, either of which may be unknown but not a Choice.

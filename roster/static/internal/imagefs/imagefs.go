@@ -1,5 +1,5 @@
 // Package imagefs looks up files in an image the way a program inside it
-// would, by absolute path, while reading as few layers as it can.
+// would, by absolute path, and leaves a stock base unread where it can.
 //
 // Lookups answer yes or no. One that fails for any reason but a missing file
 // answers no and is remembered, so check [FS.Err] before trusting a result.
@@ -14,6 +14,8 @@ import (
 	"path"
 	"strings"
 	"syscall"
+
+	"github.com/rollcall/rollcall/roster/static/internal/ir"
 )
 
 const (
@@ -25,37 +27,33 @@ const (
 // ErrTooLarge is returned for a file over [MaxFileSize].
 var ErrTooLarge = fmt.Errorf("file is larger than %d MiB", MaxFileSize>>20)
 
-// Lazy is a filesystem of which some layers are still unread.
+// Lazy is a filesystem whose stock base is read only on demand.
 type Lazy interface {
-	// Peek returns a view that answers from the layers read so far.
+	// Peek returns a view that has all that the publisher added, and reads no more.
 	Peek() fs.FS
-	// Deepen reads the topmost unread layer, and reports false if there is none.
-	Deepen() (bool, error)
 }
 
 // FS is the root of an image. It is not safe for concurrent use.
 type FS struct {
-	root     fs.FS
-	lazy     Lazy // nil once every layer is known to be read
-	err      error
-	shortcut bool
+	root, added fs.FS
+	err         error
+	texts       map[string]*ir.File
 }
 
 // New wraps root, which may be [Lazy].
 func New(root fs.FS) *FS {
-	lazy, _ := root.(Lazy)
-	return &FS{root: root, lazy: lazy}
+	f := &FS{root: root, added: root, texts: map[string]*ir.File{}}
+	if lazy, ok := root.(Lazy); ok {
+		f.added = lazy.Peek()
+	}
+	return f
 }
 
 // Err returns the first I/O or integrity error that a lookup met.
 func (f *FS) Err() error { return f.err }
 
-// Shortcut reports whether some answer assumed that no unread layer holds a
-// candidate of higher priority than the one found.
-func (f *FS) Shortcut() bool { return f.shortcut }
-
-// Whole reports whether every layer is known to be read, so that a peek is exact.
-func (f *FS) Whole() bool { return f.lazy == nil }
+// Added returns what the publisher added, and perhaps more.
+func (f *FS) Added() fs.FS { return f.added }
 
 // Abs resolves name against the folder dir.
 func Abs(dir, name string) string {
@@ -90,58 +88,52 @@ func (f *FS) ok(err error) bool {
 	return false
 }
 
-// Stat describes name, following links. It is exact, so for a missing file it
-// reads every layer.
+// lstat describes name, which is on the way to goal.
+func (f *FS) lstat(name, goal string) (fs.FileInfo, error) {
+	info, err := fs.Lstat(f.added, relative(name))
+	if err != nil && mayBeStock(relative(goal)) {
+		return fs.Lstat(f.root, relative(name))
+	}
+	return info, err
+}
+
+// Stat describes name, following links. It opens the base only for a path that
+// could be there and is not above it.
 func (f *FS) Stat(name string) (fs.FileInfo, bool) {
+	if info, ok := f.Peek(name); ok {
+		return info, true
+	}
+	if name = f.Real(name); !mayBeStock(relative(name)) {
+		return nil, false
+	}
 	info, err := fs.Stat(f.root, relative(name))
 	return info, f.ok(err)
 }
 
-// Peek is like [FS.Stat], but calls a file missing unless a layer read so far
-// has it.
+// Peek is like [FS.Stat] for what no stock base has, such as a module of the
+// server's, wherever it is looked for.
 func (f *FS) Peek(name string) (fs.FileInfo, bool) {
-	if f.lazy != nil {
-		if _, err := fs.Stat(f.lazy.Peek(), relative(name)); !f.ok(err) {
-			return nil, false
-		}
-	}
-	return f.Stat(name) // an unread layer above may have replaced it
+	info, err := fs.Stat(f.added, relative(name))
+	return info, f.ok(err)
 }
 
-// Deepen reads one more layer, and reports false if there is none.
-func (f *FS) Deepen() bool {
-	if f.lazy == nil || f.err != nil {
-		return false
-	}
-	more, err := f.lazy.Deepen()
-	if err != nil {
-		f.err = err
-	} else if !more {
-		f.lazy = nil
-	}
-	return more && err == nil
-}
-
-// First returns the first candidate that exists. It tries them all in the
-// layers read so far before it reads another. A candidate that ends in a slash
-// must be a folder, and any other a regular file.
+// First returns the first candidate that the publisher added or, if there is
+// none, the first in the base. A candidate that ends in a slash must be a
+// folder, and any other a regular file.
 func (f *FS) First(candidates ...string) (string, bool) {
-	for {
-		if name, ok := f.PeekFirst(candidates...); ok {
-			return name, true
-		}
-		if len(candidates) == 0 || !f.Deepen() {
-			return "", false
-		}
+	if name, ok := first(f.Peek, candidates); ok {
+		return name, true
 	}
+	return first(f.Stat, candidates)
 }
 
-// PeekFirst is like [FS.First] for the layers read so far.
-func (f *FS) PeekFirst(candidates ...string) (string, bool) {
-	for i, name := range candidates {
-		info, ok := f.Peek(name)
+// PeekFirst is like [FS.First], without the base.
+func (f *FS) PeekFirst(candidates ...string) (string, bool) { return first(f.Peek, candidates) }
+
+func first(stat func(string) (fs.FileInfo, bool), candidates []string) (string, bool) {
+	for _, name := range candidates {
+		info, ok := stat(name)
 		if folder := strings.HasSuffix(name, "/"); ok && (folder && info.IsDir() || !folder && info.Mode().IsRegular()) {
-			f.shortcut = f.shortcut || i > 0 && f.lazy != nil
 			return name, true
 		}
 	}
@@ -162,18 +154,15 @@ func Upward(dir string, names ...string) []string {
 	}
 }
 
-// Real returns name with every link resolved, or unchanged if it leads nowhere.
+// Real returns name with every link resolved.
 func (f *FS) Real(name string) string {
 	done, rest := "/", name
 	for links := 0; rest != ""; {
 		var element string
 		element, rest, _ = strings.Cut(rest, "/")
 		next := path.Join(done, element)
-		info, err := fs.Lstat(f.root, relative(next))
-		if !f.ok(err) {
-			return name
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
+		info, err := f.lstat(next, path.Join(next, rest))
+		if !f.ok(err) || info.Mode()&fs.ModeSymlink == 0 {
 			done = next
 			continue
 		}
@@ -191,7 +180,7 @@ func (f *FS) Real(name string) string {
 
 // Link returns the target of name if it is a symbolic link.
 func (f *FS) Link(name string) (string, bool) {
-	info, err := fs.Lstat(f.root, relative(name))
+	info, err := f.lstat(name, name)
 	if !f.ok(err) || info.Mode()&fs.ModeSymlink == 0 {
 		return "", false
 	}
@@ -225,17 +214,29 @@ func (f *FS) Head(name string, n int64) ([]byte, error) {
 	return data, nil
 }
 
-// List returns the entries of a folder, sorted by name. It is exact, so it
-// reads every layer down to an opaque folder.
-func (f *FS) List(dir string) ([]fs.DirEntry, bool) { return f.list(f.root, dir) }
-
-// PeekList is like [FS.List] for the layers read so far.
-func (f *FS) PeekList(dir string) ([]fs.DirEntry, bool) {
-	if f.lazy == nil {
-		return f.List(dir)
+// Text returns a file that is read as data. It is the same each time, so that a
+// name in it leads back to its line.
+func (f *FS) Text(name string) (*ir.File, error) {
+	if f.texts[name] == nil {
+		data, err := f.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		f.texts[name] = &ir.File{Path: name, Text: string(data)}
 	}
-	return f.list(f.lazy.Peek(), dir)
+	return f.texts[name], nil
 }
+
+// List returns the entries of a folder, sorted by name.
+func (f *FS) List(dir string) ([]fs.DirEntry, bool) {
+	if mayBeStock(relative(f.Real(dir))) {
+		return f.list(f.root, dir)
+	}
+	return f.PeekList(dir)
+}
+
+// PeekList is like [FS.List], without the base.
+func (f *FS) PeekList(dir string) ([]fs.DirEntry, bool) { return f.list(f.added, dir) }
 
 func (f *FS) list(view fs.FS, dir string) ([]fs.DirEntry, bool) {
 	if info, err := fs.Stat(view, relative(dir)); !f.ok(err) || !info.IsDir() {

@@ -22,14 +22,14 @@ func (r *runtime) each(items []eval.Item, do func(v, index value)) {
 	for i, it := range items {
 		index := number(i)
 		if vague == nil && it.Many {
-			vague = r.m.Blur(eval.Number, items[:i+1])
+			vague = r.m.Widen(eval.Number, items[:i+1])
 		}
 		if vague != nil {
 			index = r.m.Derive(eval.Number, vague)
 		}
 		r.m.ForEach(items[i:i+1], func(v value) { do(v, index) })
 		if vague == nil && it.When != cond.True {
-			vague = r.m.Blur(eval.Number, items[:i+1])
+			vague = r.m.Widen(eval.Number, items[:i+1])
 		}
 	}
 }
@@ -39,7 +39,7 @@ func (r *runtime) visit(c *eval.Call, do func(v, result value)) {
 	l, _ := c.This.(*eval.List)
 	r.each(r.arrayLike(c.This), func(v, i value) {
 		if at, ok := arrayIndex(i); ok && l != nil {
-			v = r.m.Current(l, at, v)
+			v = r.m.Reread(l, at, v)
 		}
 		if v != missing {
 			do(v, r.callOn(c.Arg(0), c.Arg(1), v, i, c.This))
@@ -68,11 +68,11 @@ func (r *runtime) arrayLike(v value) []eval.Item {
 
 // find returns pick of the first element that passes test, or else otherwise.
 func (r *runtime) find(items []eval.Item, test func(v, i value) cond.Cond, pick func(v, i value) value, otherwise value) value {
-	result, found, paths := otherwise, cond.False, r.m.PC
+	result, found, paths := otherwise, cond.False, r.m.PC()
 	r.each(items, func(v, i value) {
 		r.m.When(found.Not(), func() {
-			if passes := test(v, i); r.m.Overlap(r.m.PC, passes) {
-				hit := r.m.Simplify(r.m.And(r.m.PC, passes), paths)
+			if passes := test(v, i); r.m.Overlap(r.m.PC(), passes) {
+				hit := r.m.Simplify(r.m.And(r.m.PC(), passes), paths)
 				result, found = r.m.Select(hit, pick(v, i), result), r.m.Either(found, hit)
 			}
 		})
@@ -110,7 +110,7 @@ func (r *runtime) sameValue(x, y value) cond.Cond {
 func (r *runtime) exactly(list value, args []value, changes bool, f func(values, args []value) value) value {
 	items := r.arrayLike(list)
 	inexact := func() value {
-		u := r.m.Blur(eval.Any, append(eval.Certain(args...), items...))
+		u := r.m.Widen(eval.Any, append(eval.Certain(args...), items...))
 		if l, ok := list.(*eval.List); ok && changes {
 			r.m.Scramble(l, u)
 		}
@@ -192,7 +192,7 @@ func (r *runtime) installArray() {
 		},
 		"flat": func(c *eval.Call) value {
 			if eval.Vague(c.Arg(0)) {
-				return m.Blur(eval.Sequence, append(c.Items(), r.arrayLike(c.This)...))
+				return m.Widen(eval.Sequence, append(c.Items(), r.arrayLike(c.This)...))
 			}
 			return r.flatten(r.arrayLike(c.This), r.toInt(c.Arg(0), 1))
 		},
@@ -303,7 +303,7 @@ func (r *runtime) indexOf(c *eval.Call) value {
 	if _, exact := eval.Exact(items); !exact || eval.Vague(c.Arg(1)) {
 		first := slices.IndexFunc(items, func(it eval.Item) bool { return it.Value == c.Arg(0) })
 		if _, exact := eval.Exact(items[:first+1]); first < 0 || !exact {
-			at := r.m.Blur(eval.Number, items)
+			at := r.m.Widen(eval.Number, items)
 			at.Host = position{}
 			return r.m.Select(r.m.Decide(r.contains(items, c.Arg(0))), at, -1.0)
 		}
@@ -340,7 +340,7 @@ func (r *runtime) join(c *eval.Call) value {
 			}))
 		}
 		return r.joinTexts(texts)
-	}, func() value { return r.m.Blur(eval.String, items) })
+	}, func() value { return r.m.Widen(eval.String, items) })
 }
 
 // joinTexts joins by halves, so that the work is not quadratic.

@@ -120,7 +120,7 @@ func (r *runtime) superCall(c *eval.Call) value {
 	a := r.activation()
 	if a.closure != nil && a.closure.class != nil {
 		this := r.initialiseBase(a.closure.class, c, a.newTarget)
-		a.this = r.m.Select(r.m.PC, this, a.this)
+		a.this = r.m.Select(r.m.PC(), this, a.this)
 	}
 	return a.this
 }

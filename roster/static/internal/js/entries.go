@@ -29,7 +29,7 @@ func (r *runtime) entries(v value, which ownKeys) []eval.Entry {
 		return []eval.Entry{{Key: key, Value: r.m.Part(v, key)}}
 	case *eval.List, string:
 		r.each(r.m.Elements(v), func(element, i value) {
-			entries = append(entries, eval.Entry{When: r.m.PC, Key: r.key(i), Value: element})
+			entries = append(entries, eval.Entry{When: r.m.PC(), Key: r.key(i), Value: element})
 		})
 	}
 	o := eval.Fields(v)

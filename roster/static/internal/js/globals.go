@@ -149,7 +149,7 @@ func returnFirst(c *eval.Call) value { return c.Arg(0) }
 func (r *runtime) pure(t eval.Type, f func(args []value) value) func(*eval.Call) value {
 	return func(c *eval.Call) value {
 		if c.Spread != nil {
-			return r.m.Blur(t, c.Spread)
+			return r.m.Widen(t, c.Spread)
 		}
 		return r.m.SplitAll(c.Args, func(args []value) value {
 			if !slices.ContainsFunc(args, eval.Vague) {

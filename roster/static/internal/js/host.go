@@ -3,6 +3,8 @@ package js
 import (
 	"encoding/json"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -27,6 +29,9 @@ func does(f func(c *eval.Call)) func(*eval.Call) value {
 		return undefined
 	}
 }
+
+// nodeModels stand in for parts of Node itself.
+var nodeModels = strings.Fields("events fs node path process stdio url util")
 
 var typesByName = map[value]eval.Type{"string": eval.String, "number": eval.Number, "boolean": eval.Boolean, "object": eval.Composite}
 
@@ -67,7 +72,7 @@ func (r *runtime) valueNatives() natives {
 			o := eval.Fields(c.Arg(0))
 			o.Proto = r.closedModule(r.known(c.Arg(1)), func() *eval.Unknown {
 				u := m.NewUnknown("%s", c.Arg(1))
-				u.System = strings.HasPrefix(u.What, "the module node:")
+				u.System = slices.Contains(nodeModels, strings.TrimSuffix(path.Base(m.Frame.File.Path), ".js"))
 				u.Need.Package, _ = c.Arg(2).(string)
 				return u
 			})
@@ -143,7 +148,7 @@ func (r *runtime) processNatives() natives {
 			return o
 		},
 		"commandLine":    func(*eval.Call) value { return r.commandLine() },
-		"givenArguments": func(c *eval.Call) value { return r.givenArguments(c.Arg(0)) },
+		"givenArguments": func(c *eval.Call) value { return r.process.Given(c.Arg(0)) },
 		// option(flag, type) is the value of an option that the command line lacks.
 		"option": func(c *eval.Call) value {
 			return m.Setting(r.known(c.Arg(0)), typesByName[c.Arg(1)], missing, undefined)

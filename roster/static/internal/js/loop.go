@@ -77,7 +77,6 @@ func (r *runtime) scheduleIn(delay float64, p phase, run func()) {
 		}
 	}
 	if r.m.Running() {
-		r.m.Act()
 		queue, due := r.loop.queues[p], r.loop.now+delay
 		at := len(queue)
 		for p == soon && at > 0 && queue[at-1].due > due {
@@ -89,11 +88,11 @@ func (r *runtime) scheduleIn(delay float64, p phase, run func()) {
 
 // runLoop runs jobs until none is left.
 func (r *runtime) runLoop() {
-	saved := r.m.Thread
-	for r.m.Alive != cond.False && r.step() {
+	saved := r.m.Current()
+	for r.m.Alive() != cond.False && r.step() {
 		r.m.Spend(1)
 	}
-	r.m.Thread = saved
+	r.m.Swap(saved)
 }
 
 func (r *runtime) step() bool {
@@ -110,10 +109,11 @@ func (r *runtime) step() bool {
 		if len(l.queues[p]) > 0 {
 			next := l.queues[p][0]
 			l.queues[p] = l.queues[p][1:]
-			if r.m.Thread = next.thread; p == soon {
+			r.m.Swap(next.thread)
+			if p == soon {
 				l.now = next.due
 			}
-			if r.m.PC = r.m.And(r.m.PC, r.m.Alive); r.m.Running() || p == microtask {
+			if r.m.Running() || p == microtask {
 				r.m.Uncaught(next.run)
 			}
 			return true
@@ -127,11 +127,11 @@ func (r *runtime) served() cond.Cond {
 	for _, s := range r.m.Servers {
 		c = r.m.Or(c, s.Served)
 	}
-	return r.m.And(c, r.m.Alive)
+	return r.m.And(c, r.m.Alive())
 }
 
 func (r *runtime) servesEverywhere() bool {
-	return slices.ContainsFunc(r.m.Servers, func(s *eval.Server) bool { return s.Transport == "stdio" }) && !r.m.Explore || r.served() == r.m.Alive
+	return slices.ContainsFunc(r.m.Servers, func(s *eval.Server) bool { return s.Transport == "stdio" }) && !r.m.Explore || r.served() == r.m.Alive()
 }
 
 // async runs body as a task, up to its first await, and returns its promise.
@@ -149,7 +149,8 @@ func (r *runtime) async(body func() value) value {
 				panic(cause)
 			}
 		}()
-		t.suspend, r.m.Thread = suspend, thread
+		t.suspend = suspend
+		r.m.Swap(thread)
 		r.settleWith(result, body)
 		delete(r.loop.tasks, t)
 	})
@@ -158,15 +159,15 @@ func (r *runtime) async(body func() value) value {
 	}
 	r.loop.tasks[t] = true
 	r.resume(t)
-	r.m.PC = r.m.And(r.m.PC, r.m.Alive)
 	return result
 }
 
 func (r *runtime) resume(t *task) {
-	thread, outer := r.m.Thread, r.loop.current
+	thread, outer := r.m.Current(), r.loop.current
 	r.loop.current = t
 	t.resume()
-	r.m.Thread, r.loop.current = thread, outer
+	r.loop.current = outer
+	r.m.Swap(thread)
 }
 
 func (r *runtime) await(v value) value {
@@ -177,13 +178,12 @@ func (r *runtime) await(v value) value {
 	p.handled = true
 	if t := r.loop.current; t != nil {
 		r.wait(p, true, func() { r.resume(t) })
-		thread := r.m.Thread
+		thread := r.m.Current()
 		if !t.suspend(struct{}{}) {
 			panic(cancelled{})
 		}
-		r.m.Thread = thread
+		r.m.Swap(thread)
 	}
-	r.m.PC = r.m.And(r.m.PC, r.m.Alive)
 	r.m.When(p.settled.Not(), r.m.Sleep)
 	r.m.When(p.rejected, func() {
 		r.m.Raise(r.m.Narrow(p.result))
@@ -201,7 +201,6 @@ type wait struct {
 }
 
 func (r *runtime) wait(p *promise, suspends bool, run func()) {
-	r.m.Act()
 	w := &wait{job: job{thread: r.m.Detach(), run: run}, promise: p, suspends: suspends}
 	if !r.wake(w) {
 		p.waits, r.loop.waits = append(p.waits, w), append(r.loop.waits, w)
@@ -210,7 +209,7 @@ func (r *runtime) wait(p *promise, suspends bool, run func()) {
 
 // wake makes w due if it is ready.
 func (r *runtime) wake(w *wait) bool {
-	if !w.done && r.m.Implies(r.m.And(w.thread.PC, r.m.Alive), w.promise.settled) {
+	if !w.done && r.m.Implies(r.m.And(w.thread.PC(), r.m.Alive()), w.promise.settled) {
 		r.makeDue(w)
 	}
 	return w.done
@@ -230,7 +229,7 @@ func (r *runtime) unstick(lastResort bool) bool {
 		if len(r.loop.queues[microtask]) > 0 {
 			break
 		}
-		if r.m.Overlap(r.m.And(w.thread.PC, r.m.Alive), w.promise.settled) || lastResort && w.suspends {
+		if r.m.Overlap(r.m.And(w.thread.PC(), r.m.Alive()), w.promise.settled) || lastResort && w.suspends {
 			r.makeDue(w)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
-	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
 	"github.com/rollcall/rollcall/roster/static/internal/jsparse"
 )
@@ -34,13 +33,6 @@ func (r *runtime) load(q request, handled bool) value {
 				r.m.MayThrow(u) // an optional dependency may not be installed
 			}
 			return u
-		}
-	}
-	// Data that a program can do without is not worth reading more layers for.
-	if handled && isPath(q.specifier) && path.Ext(q.specifier) == ".json" {
-		if kind, ok := r.kindOf(imagefs.Abs(q.from, q.specifier)).(*eval.Unknown); ok {
-			r.m.MayThrow(kind)
-			return r.m.Derive(eval.Any, kind)
 		}
 	}
 	if name := r.resolveRequest(q); name != "" {

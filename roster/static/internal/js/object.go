@@ -230,7 +230,7 @@ func (r *runtime) getAny(v value, key *eval.Unknown) value {
 	case *eval.Unknown:
 		return r.m.Part(v, key)
 	case *eval.List:
-		u := r.m.Blur(eval.Any, r.m.Items(v))
+		u := r.m.Widen(eval.Any, r.m.Items(v))
 		u.From = append(u.From, key)
 		return u
 	case *eval.Object:
@@ -244,7 +244,7 @@ func (r *runtime) getAny(v value, key *eval.Unknown) value {
 // SetMember implements [eval.Language].
 func (r *runtime) SetMember(v value, name string, to value) {
 	if o, ok := v.(*eval.Object); ok && o.Host == nil && name != "__proto__" && !r.accessors[name] {
-		r.m.SetName(o, name, to)
+		r.m.Set(o, name, to)
 	} else {
 		r.set(v, name, to)
 	}
@@ -288,7 +288,7 @@ func (r *runtime) setProto(o *eval.Object, to value) {
 	if o.Proto == nil {
 		o.Proto = to
 	} else {
-		o.Proto = r.m.Select(r.m.PC, to, o.Proto)
+		o.Proto = r.m.Select(r.m.PC(), to, o.Proto)
 	}
 }
 

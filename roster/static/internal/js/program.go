@@ -16,6 +16,7 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
 	"github.com/rollcall/rollcall/roster/static/internal/jsparse"
 	"github.com/rollcall/rollcall/roster/static/internal/launch"
+	"github.com/rollcall/rollcall/roster/static/internal/process"
 )
 
 type value = eval.Value
@@ -34,7 +35,6 @@ type Program struct {
 	entry string
 
 	parsed    map[string]parsed
-	texts     map[string]*ir.File  // files that were read as data
 	manifests map[string]*manifest // by folder
 	resolved  map[request]string
 	patterns  map[[2]string]*pattern
@@ -50,7 +50,7 @@ type parsed struct {
 func New(image *imagefs.FS, plan *launch.Plan) *Program {
 	p := &Program{
 		image: image, plan: plan,
-		parsed: map[string]parsed{}, texts: map[string]*ir.File{},
+		parsed:    map[string]parsed{},
 		manifests: map[string]*manifest{}, resolved: map[request]string{}, patterns: map[[2]string]*pattern{},
 	}
 	if plan.File != "" {
@@ -96,7 +96,8 @@ func (p *Program) parseText(name string, text []byte) (*ir.File, error) {
 // A runtime is the state of one run.
 type runtime struct {
 	*Program
-	m *eval.Machine
+	m       *eval.Machine
+	process *process.Process
 
 	globals *eval.Scope
 	protos  prototypes
@@ -120,7 +121,7 @@ type runtime struct {
 // Run implements [eval.Program].
 func (p *Program) Run(m *eval.Machine) {
 	r := &runtime{
-		Program: p, m: m, symbols: map[string]*symbol{}, accessors: map[value]bool{}, frozen: map[value]bool{},
+		Program: p, m: m, process: process.New(m, p.image, p.plan), symbols: map[string]*symbol{}, accessors: map[value]bool{}, frozen: map[value]bool{},
 		modules: m.NewObject(null), models: map[string]value{}, closed: map[string]*eval.Unknown{}, main: undefined,
 		callbacks: map[*ir.Func]int{},
 	}

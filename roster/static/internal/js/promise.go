@@ -50,11 +50,11 @@ func (r *runtime) settle(p *promise, v value, rejects bool) {
 		return
 	}
 	if p.settled != cond.False {
-		v = r.m.Select(r.m.PC, v, p.result)
+		v = r.m.Select(r.m.PC(), v, p.result)
 	}
-	p.result, p.settled = v, r.m.Or(p.settled, r.m.PC)
+	p.result, p.settled = v, r.m.Or(p.settled, r.m.PC())
 	if rejects {
-		p.rejected, r.loop.rejected = r.m.Or(p.rejected, r.m.PC), append(r.loop.rejected, p)
+		p.rejected, r.loop.rejected = r.m.Or(p.rejected, r.m.PC()), append(r.loop.rejected, p)
 	}
 	for _, w := range p.waits {
 		r.wake(w)
@@ -93,10 +93,8 @@ func (r *runtime) thenOf(v value) (*eval.Func, bool) {
 func (r *runtime) settleWith(o *eval.Object, body func() value) {
 	p := o.Host.(*promise)
 	thrown := r.m.Catch(func() { r.follow(p, body()) })
-	completed := r.m.PC
-	r.m.PC = thrown.When
-	r.settle(p, thrown.Value, true)
-	r.m.PC = r.m.Or(completed, thrown.When)
+	r.m.On(thrown.When, func() { r.settle(p, thrown.Value, true) })
+	r.m.Resume(thrown.When)
 }
 
 // then calls react once p is settled: on the paths where it is fulfilled, and on
@@ -104,8 +102,7 @@ func (r *runtime) settleWith(o *eval.Object, body func() value) {
 func (r *runtime) then(p *promise, react func(v value, rejected bool)) {
 	p.handled = true
 	r.wait(p, false, func() {
-		r.m.PC = r.m.And(r.m.PC, p.settled)
-		r.m.When(p.rejected.Not(), func() { react(r.m.Narrow(p.result), false) })
+		r.m.When(r.m.And(p.settled, p.rejected.Not()), func() { react(r.m.Narrow(p.result), false) })
 		r.m.When(p.rejected, func() {
 			r.m.Handling = r.m.Narrow(p.result)
 			react(r.m.Handling, true)
@@ -118,7 +115,7 @@ func (r *runtime) execute(p *promise, executor, this value) {
 	decide := func(do func(v value)) *eval.Func {
 		return r.m.NewNative("", func(c *eval.Call) value {
 			r.m.When(p.resolved.Not(), func() {
-				p.resolved = r.m.Or(p.resolved, r.m.PC)
+				p.resolved = r.m.Or(p.resolved, r.m.PC())
 				do(c.Arg(0))
 			})
 			return undefined
@@ -126,7 +123,7 @@ func (r *runtime) execute(p *promise, executor, this value) {
 	}
 	resolve, reject := decide(func(v value) { r.follow(p, v) }), decide(func(v value) { r.settle(p, v, true) })
 	thrown := r.m.Catch(func() { r.callOn(executor, this, resolve, reject) })
-	r.m.PC = r.m.Or(r.m.PC, thrown.When)
+	r.m.Resume(thrown.When)
 	r.m.When(thrown.When, func() { r.m.Invoke(reject, thrown.Value) })
 }
 

@@ -46,11 +46,6 @@ func (r *resolver) envFile(c command, name string) command {
 		env := ParseDotenv(string(data))
 		maps.Copy(env, c.env)
 		c.env = env
-	} else {
-		r.assume(NoDotenv)
 	}
 	return c
 }
-
-// NoDotenv is the assumption made where a .env file is looked for in vain.
-const NoDotenv = "no unread layer holds a .env file"

@@ -14,13 +14,13 @@ import (
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/start"
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 )
 
 const (
-	maxDepth    = 32      // wrappers, scripts and shell functions within each other
-	maxSteps    = 100_000 // shell commands
-	defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	maxDepth = 32      // wrappers, scripts and shell functions within each other
+	maxSteps = 100_000 // shell commands
 )
 
 // Kind says what an image starts.
@@ -131,58 +131,42 @@ func (c command) download(what string) *Plan {
 type resolver struct {
 	fs           *imagefs.FS
 	depth, steps int
-	// Without exact, a file that no layer read so far has may or may not exist,
-	// and deferred records that a script asked.
-	exact, deferred bool
-	gaps            []roster.Gap
-	assumptions     []string
+	gaps         []roster.Gap
+	assumptions  []string
 }
 
 // Resolve returns the plan for an image. env holds NAME=value pairs that add to
 // the image's, and args replace its Cmd unless they are nil.
 func Resolve(fsys *imagefs.FS, config v1.ImageConfig, env, args []string) *Plan {
-	if args == nil {
-		args = config.Cmd
-	}
-	c := command{
-		argv: slices.Concat(config.Entrypoint, args),
-		env:  map[string]string{"PATH": defaultPath, "HOME": home(config.User)},
-		dir:  imagefs.Abs("/", config.WorkingDir),
-	}
-	for _, pair := range slices.Concat(config.Env, env) {
-		if name, value, ok := strings.Cut(pair, "="); ok {
-			c.env[name] = value
-		}
+	first := start.New(config, start.Options{Env: env, Args: args, Hostname: Unread, Home: home(fsys, config.User)})
+	c := command{argv: first.Args, env: map[string]string{}, dir: first.Dir}
+	for _, pair := range first.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		c.env[name] = value
 	}
 	r := &resolver{fs: fsys}
 	p := r.resolve(c)
-	if r.deferred && (len(r.gaps) > 0 || !p.settled()) {
-		r = &resolver{fs: fsys, exact: true}
-		p = r.resolve(c)
-	}
 	p.Gaps = append(p.Gaps, r.gaps...)
 	p.Assumptions = r.assumptions
 	return p
 }
 
-func home(user string) string {
-	switch user, _, _ = strings.Cut(user, ":"); {
-	case user == "" || user == "root" || user == "0":
-		return "/root"
-	case strings.Trim(user, "0123456789") == "":
-		return "/home/" + Unread
-	}
-	return "/home/" + user
-}
-
-// settled reports whether nothing in the plan is in doubt.
-func (p *Plan) settled() bool {
-	for name, value := range p.Env {
-		if !Known(value) && name != "HOME" {
-			return false
+// home knows the accounts of the stock images, so as not to read one for them.
+func home(fsys *imagefs.FS, user string) string {
+	if _, changed := fsys.Peek("/etc/passwd"); !changed {
+		switch name, _, _ := strings.Cut(user, ":"); name {
+		case "", "root", "0":
+			return "/root"
+		case "node":
+			return "/home/node"
 		}
+		return Unread
 	}
-	return len(p.Gaps) == 0 && !p.EnvOpen && Known(strings.Join(p.Args, ""))
+	account, err := start.LookUpUser(fsys.Added(), strings.Split(user, ":")[0])
+	if err != nil {
+		return Unread
+	}
+	return account.Home
 }
 
 func (r *resolver) assume(format string, args ...any) {

@@ -182,9 +182,12 @@ type unread struct {
 
 func (u unread) Peek() fs.FS { return u.MapFS }
 
-func (u unread) Deepen() (bool, error) {
-	u.t.Error("a base layer was read")
-	return false, nil
+func (u unread) Stat(name string) (fs.FileInfo, error) {
+	info, err := u.MapFS.Stat(name)
+	if err != nil {
+		u.t.Error("the base was read for", name)
+	}
+	return info, err
 }
 
 func TestInterpretersAreNotLookedUp(t *testing.T) {

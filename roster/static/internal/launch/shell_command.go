@@ -182,7 +182,7 @@ func (sh *shell) include(s *state, name string) *state {
 		s.status = no
 		return s
 	}
-	if _, ok := sh.fs.Peek(file); !ok {
+	if _, ok := sh.fs.Stat(file); !ok {
 		s.open = true
 		return s
 	}
@@ -244,7 +244,7 @@ func (sh *shell) output(s *state, name string, args []string) (string, bool) {
 }
 
 func (sh *shell) content(s *state, name string) (string, bool) {
-	file, ok := sh.fs.PeekFirst(imagefs.Abs(s.dir, name))
+	file, ok := sh.fs.First(imagefs.Abs(s.dir, name))
 	if !ok {
 		return "", false
 	}

@@ -93,21 +93,12 @@ func (sh *shell) unaryTest(s *state, op, operand string) truth {
 		return maybe
 	}
 	file := imagefs.Abs(s.dir, operand)
-	info, ok := sh.fs.Peek(file)
-	switch {
-	case operand == "":
-		return no
-	case ok:
-	case strings.HasPrefix(path.Base(file), ".env"):
-		sh.assume(NoDotenv)
-	case launcherFor(file) != nil && !strings.HasSuffix(path.Dir(file), "/bin"):
-		// Node's own scripts ask whether an interpreter lies beside the program.
-	case !sh.exact:
-		sh.deferred = true
-		return maybe
-	default:
-		info, ok = sh.fs.Stat(file)
+	stat := sh.fs.Stat
+	if launcherFor(file) != nil && !strings.HasSuffix(path.Dir(file), "/bin") {
+		stat = sh.fs.Peek // Node's own scripts ask whether an interpreter lies beside the program
 	}
+	info, ok := stat(file)
+	ok = ok && operand != ""
 	if !ok {
 		return no
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/rollcall/rollcall/roster/internal/start"
 )
 
 // options are the flags that were given to a launcher, in order.
@@ -111,7 +113,7 @@ func (r *resolver) env(c command) *Plan {
 	rest = append(strings.Fields(flags.get("-S", "--split-string")), rest...)
 	c.env, c.dir = maps.Clone(c.env), c.abs(flags.get("-C", "--chdir"))
 	if flags.has("-i", "--ignore-environment") {
-		c.env, c.envOpen = map[string]string{"PATH": defaultPath}, false
+		c.env, c.envOpen = map[string]string{"PATH": start.DefaultPath}, false
 	}
 	for _, name := range flags.all("-u", "--unset") {
 		delete(c.env, name)

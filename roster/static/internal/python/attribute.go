@@ -238,7 +238,7 @@ func (r *runtime) unlessAttributeError(get func() eval.Value) eval.Value {
 		m.Failures = m.Failures[:failures]
 	}
 	m.Rethrow(thrown)
-	m.PC = m.Or(m.PC, missed)
+	m.Resume(missed)
 	return m.Narrow(m.Select(missed, eval.Missing, v))
 }
 

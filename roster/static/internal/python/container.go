@@ -9,6 +9,7 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
+	"github.com/rollcall/rollcall/roster/static/internal/process"
 )
 
 // extra is the Host of a dict or set that needs more than its entries.
@@ -90,7 +91,7 @@ func (r *runtime) key(v eval.Value) eval.Value {
 		for _, it := range m.Items(v) {
 			part := r.key(m.Narrow(it.Value))
 			if it.When != cond.True || it.Many || eval.Vague(part) || text.Len() > eval.MaxText {
-				return m.Blur(eval.Any, m.Items(v))
+				return m.Widen(eval.Any, m.Items(v))
 			} else if o := eval.Fields(part); o != nil {
 				fmt.Fprintf(&text, "%p,", o)
 			} else {
@@ -284,7 +285,7 @@ func (r *runtime) item(v, key eval.Value) eval.Value {
 	switch v := unbox(v).(type) {
 	case *eval.List:
 		if !known {
-			return m.Derive(eval.Any, key, m.Blur(eval.Any, m.Items(v)))
+			return m.Derive(eval.Any, key, m.Widen(eval.Any, m.Items(v)))
 		} else if i >= 0 {
 			found = m.ElementOf(v, i)
 		} else {
@@ -333,7 +334,7 @@ func (r *runtime) slice(v eval.Value, bounds []eval.Value) eval.Value {
 	items := m.Items(list)
 	vague := func() eval.Value {
 		part := like(slices.Clone(items))
-		m.Scramble(part.(*eval.List), m.Derive(eval.Any, append(slices.Clone(bounds), m.Blur(eval.Any, items))...))
+		m.Scramble(part.(*eval.List), m.Derive(eval.Any, append(slices.Clone(bounds), m.Widen(eval.Any, items))...))
 		return part
 	}
 	switch start, _ := asInt(bounds[0]); {
@@ -405,7 +406,7 @@ func (r *runtime) contains(container, element eval.Value) cond.Cond {
 	}
 	items, given := m.Elements(container), cond.False
 	// Looking for a flag among the arguments makes it a setting.
-	if flag, ok := element.(string); ok && strings.HasPrefix(flag, "-") && len(items) > 0 && isFurtherArgument(items[len(items)-1].Value) {
+	if flag, ok := element.(string); ok && strings.HasPrefix(flag, "-") && len(items) > 0 && process.IsFurtherArgument(items[len(items)-1].Value) {
 		items, given = items[:len(items)-1], m.Truth(m.Setting(flag, eval.Boolean, eval.Missing, false))
 	}
 	return m.Or(given, r.anyItem(items, func(v eval.Value) cond.Cond { return r.equal(element, v) }))

@@ -2,7 +2,6 @@ package python
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -32,26 +31,9 @@ func locate(file string) location {
 	return location{form: source, file: file}
 }
 
-// find looks for a module in dirs, reading layers until it is found. For a
-// top-level module it adds the folders that those layers bring.
+// find looks for a module in dirs.
 func (p *Program) find(dirs []string, name string) location {
 	key := name + "\x00" + strings.Join(dirs, "\x00")
-	where, ok := p.locations[key]
-	for !ok {
-		all := dirs
-		if !strings.Contains(name, ".") {
-			all = slices.Concat(dirs, slices.DeleteFunc(slices.Clone(p.search.Dirs), func(dir string) bool { return slices.Contains(dirs, dir) }))
-		}
-		where = p.peek(all, name)
-		ok = where.form != absent || !p.deepen()
-	}
-	p.locations[key] = where
-	return where
-}
-
-// shadowing looks for a script that hides a module of the standard library.
-func (p *Program) shadowing(dirs []string, name string) location {
-	key := "\x00" + name + "\x00" + strings.Join(dirs, "\x00")
 	where, ok := p.locations[key]
 	if !ok {
 		where = p.peek(dirs, name)

@@ -258,8 +258,7 @@ func (r *runtime) annotate(owner *eval.Object, file *ir.File, all []annotation) 
 	m := r.m
 	var dict *eval.Object
 	// They belong to the definition, not to the paths that first ask for them.
-	m.Everywhere(func() {
-		m.PC = owner.Born()
+	define := func() {
 		dict = r.newDict()
 		for _, a := range all {
 			m.When(a.when, func() {
@@ -271,7 +270,8 @@ func (r *runtime) annotate(owner *eval.Object, file *ir.File, all []annotation) 
 			})
 		}
 		m.Set(owner, "__annotations__", m.OrElse(m.Own(owner, "__annotations__"), func() eval.Value { return dict }))
-	})
+	}
+	m.Everywhere(func() { m.On(owner.Born(), define) })
 	owner.Hide("__annotations__", true)
 	return dict
 }
@@ -286,7 +286,8 @@ func (r *runtime) evaluate(e ir.Expr, file *ir.File, scope *eval.Scope) eval.Val
 	if thrown.When == cond.False {
 		return v
 	}
-	m.PC, m.Failures = m.Or(m.PC, thrown.When), m.Failures[:failures]
+	m.Resume(thrown.When)
+	m.Failures = m.Failures[:failures]
 	return m.Narrow(m.Select(thrown.When, m.NewUnknown("an annotation that cannot be evaluated"), v))
 }
 

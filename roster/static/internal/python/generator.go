@@ -127,7 +127,7 @@ func (r *runtime) advance(v eval.Value, wanted func(eval.Value) cond.Cond) eval.
 	m.Suspend(func(suspend func()) {
 		r.enter(s.function, s.call, func(v eval.Value) {
 			m.When(m.Decide(wanted(v)), func() {
-				found = m.Select(m.PC, v, found)
+				found = m.Select(m.PC(), v, found)
 				suspend()
 			})
 		})
@@ -194,16 +194,14 @@ func (r *runtime) with(s *ir.With) {
 	entered, threw := send("enter__"), cond.False
 	m.Finally(func() {
 		thrown := m.Catch(func() { body(entered) })
-		completed := m.PC
-		threw = m.And(thrown.When, m.Alive)
-		if m.PC = threw; m.Running() {
+		threw = m.And(thrown.When, m.Alive())
+		m.Resume(m.On(threw, func() {
 			exception := m.Narrow(thrown.Value)
 			suppressed := m.Where(send("exit__", m.Split(exception, r.exceptionClass), exception, eval.Null), func(v eval.Value) cond.Cond {
 				return cond.Of(v == true)
 			})
 			m.When(suppressed.Not(), func() { m.Raise(exception) })
-		}
-		m.PC = m.Or(m.PC, completed)
+		}))
 	}, func() {
 		m.When(threw.Not(), func() { send("exit__", slices.Repeat([]eval.Value{eval.Null}, 3)...) })
 	})

@@ -67,10 +67,7 @@ func (r *runtime) run(mod *module, where location) eval.Value {
 			m.Set(r.modules, mod.name, v)
 		}
 	})
-	running := m.PC
-	m.PC = thrown.When
-	m.Set(r.modules, mod.name, eval.Missing)
-	m.PC = running
+	m.On(thrown.When, func() { m.Set(r.modules, mod.name, eval.Missing) })
 	m.Rethrow(thrown)
 	return m.OrElse(m.Own(r.modules, mod.name), func() eval.Value { return &mod.Object })
 }
@@ -153,7 +150,7 @@ func (r *runtime) importTop(name string) eval.Value {
 	switch {
 	case standard[name] && !preloaded[name]:
 		scripts := slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(r.search.Sites, dir) })
-		if where := r.shadowing(scripts, name); where.form == source {
+		if where := r.find(scripts, name); where.form == source {
 			return r.load(name, where)
 		}
 	case standard[name]:
@@ -224,11 +221,11 @@ func (r *runtime) notInstalled(name string) eval.Value {
 	_, isOwn := m.Own(r.modules, topLevel(name)).(*eval.Object)
 	switch items := m.Items(r.path); {
 	case slices.ContainsFunc(items, func(it eval.Item) bool { return isUnknown(it.Value) }):
-		m.Gap(fmt.Sprintf("it is not known where the module %s is looked for", name), m.Blur(eval.Any, items))
+		m.Gap(fmt.Sprintf("it is not known where the module %s is looked for", name), m.Widen(eval.Any, items))
 	case handled && !r.hasSDK() && !isOwn:
 		// Without even an SDK, packages are installed when the image starts.
 		m.When(r.mayBeInstalled(name).Not(), fail)
-	case direct || handled && len(m.Forgiven) == 0:
+	case direct || handled && len(m.Skipped) == 0:
 		fail()
 	default:
 		m.Spend(len(m.Assumptions))

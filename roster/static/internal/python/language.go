@@ -189,7 +189,7 @@ func (r *runtime) Exec(s ir.Stmt) {
 		r.with(s)
 	case *ir.Annotate:
 		if c, ok := scope.Host.(*class); ok {
-			c.annotations = append(c.annotations, annotation{s.Name, s.Type, r.m.PC, scope})
+			c.annotations = append(c.annotations, annotation{s.Name, s.Type, r.m.PC(), scope})
 		}
 	case *ir.Outer:
 		for _, name := range s.Names {

@@ -113,7 +113,7 @@ func (r *runtime) model(name string) *module {
 		}
 		mod.file = file
 		if thrown := r.m.Catch(func() { r.m.InFile(file, mod.Scope, func() { r.m.Body(file.Body) }) }); thrown.Value != nil {
-			r.m.PC = cond.True
+			r.m.Resume(cond.True)
 			r.m.Gap("start-up changes something that " + name + " relies on")
 		}
 	})
@@ -125,15 +125,12 @@ func (r *runtime) callModel(module, function string, args ...eval.Value) eval.Va
 	return r.m.Invoke(r.m.Own(&r.model(module).Object, function), args...)
 }
 
-// unreadModule starts what such a module says that it is.
-const unreadModule = "the module "
-
 // unreadModule returns the Unknown that stands for a module without a model.
 func (r *runtime) unreadModule(name string) *eval.Unknown {
 	u, top := r.unread[name], topLevel(name)
 	if u == nil {
-		r.m.Everywhere(func() { u = r.m.NewUnknown(unreadModule+"%s", name) })
-		u.Type, u.Truthy, u.Site = eval.Composite, true, eval.Site{}
+		r.m.Everywhere(func() { u = r.m.NewUnknown("the module %s", name) })
+		u.Module, u.Type, u.Truthy, u.Site = name, eval.Composite, true, eval.Site{}
 		u.System = standard[top] && !mutating[top] || system[top] || name == "mcp.types"
 		u.Inert = inert[top]
 		r.unread[name] = u

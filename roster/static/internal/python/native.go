@@ -321,11 +321,12 @@ func (r *runtime) remember(cache *eval.Object, c *eval.Call) eval.Value {
 	return m.Split(c.Arg(1), func(key eval.Value) eval.Value {
 		if r.get(cache, key) == eval.Missing {
 			m.Everywhere(func() {
+				paths := cond.True
 				if o := eval.Fields(key); o != nil {
-					m.PC = o.Born()
+					paths = o.Born()
 				}
-				if v := m.Invoke(c.Arg(2), key); m.Running() {
-					m.PC = cond.True
+				var v eval.Value
+				if m.On(paths, func() { v = m.Invoke(c.Arg(2), key) }) != cond.False {
 					r.put(cache, key, v)
 				}
 			})

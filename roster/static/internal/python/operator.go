@@ -289,7 +289,7 @@ func (r *runtime) sameItems(x, y eval.Value) eval.Value {
 		return false
 	}
 	vague := func() eval.Value {
-		return m.Bool(m.Maybe(m.Blur(eval.Any, m.Items(a)), m.Blur(eval.Any, m.Items(b))))
+		return m.Bool(m.Maybe(m.Widen(eval.Any, m.Items(a)), m.Widen(eval.Any, m.Items(b))))
 	}
 	return m.Fork(m.Items(a), func(as []eval.Value) eval.Value {
 		return m.Fork(m.Items(b), func(bs []eval.Value) eval.Value {

@@ -51,7 +51,7 @@ func pure(t eval.Type, f func(*args) any) native {
 				case *eval.List:
 					elements, exact := eval.Exact(m.Items(v))
 					if m.Spend(len(elements)); !exact {
-						return m.Blur(t, m.Items(v))
+						return m.Widen(t, m.Items(v))
 					}
 					a.values[i] = elements
 				case string:

@@ -10,11 +10,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
 	"github.com/rollcall/rollcall/roster/static/internal/launch"
+	"github.com/rollcall/rollcall/roster/static/internal/process"
 	"github.com/rollcall/rollcall/roster/static/internal/pyparse"
 )
 
@@ -43,19 +43,8 @@ func New(fsys *imagefs.FS, plan *launch.Plan) *Program {
 		files: map[string]parsed{}, locations: map[string]location{},
 		expressions: map[string]ir.Expr{}, words: map[*ir.Func]words{},
 	}
-	// What an SDK lists depends on its version, so read down to where it is.
-	for p.survey(); !p.hasSDK() && p.deepen(); {
-	}
-	return p
-}
-
-// deepen reads one more layer, and reports false if there is none.
-func (p *Program) deepen() bool {
-	if !p.fs.Deepen() {
-		return false
-	}
 	p.survey()
-	return true
+	return p
 }
 
 func (p *Program) parse(name string) (*ir.File, error) {
@@ -73,7 +62,8 @@ func (p *Program) parse(name string) (*ir.File, error) {
 // A runtime is one run of a program.
 type runtime struct {
 	*Program
-	m *eval.Machine
+	m       *eval.Machine
+	process *process.Process
 	builtinClasses
 
 	builtins  *module
@@ -84,33 +74,29 @@ type runtime struct {
 	natives   map[string]*eval.Func
 	unread    map[string]*eval.Unknown // modules, by name
 	marks     map[string]bool          // attributes that the program puts on functions and classes
-	written   map[string]bool          // paths that start-up creates or changes
 
 	jobs    []*job
 	mounted []*job
 	sleeps  map[eval.Site]int
-	// parked holds on the paths that serve, or wait, for good.
-	parked cond.Cond
 }
 
 // Run implements [eval.Program].
 func (p *Program) Run(m *eval.Machine) {
 	r := &runtime{
-		Program: p, m: m, parked: cond.False,
+		Program: p, m: m, process: process.New(m, p.fs, p.plan),
 		models: map[string]*module{}, natives: map[string]*eval.Func{}, unread: map[string]*eval.Unknown{},
-		marks: map[string]bool{}, written: map[string]bool{}, sleeps: map[eval.Site]int{},
+		marks: map[string]bool{}, sleeps: map[eval.Site]int{},
 	}
 	m.Lang = r
 	r.boot()
 	m.Attempt(func() {
 		thrown := m.Catch(r.start)
-		ended := m.PC
+		ended := m.PC()
 		m.When(ended, r.finish)
-		m.PC = m.And(thrown.When, m.Alive)
-		m.When(r.exitsCleanly(thrown.Value), r.finish)
+		m.On(m.And(thrown.When, m.Alive()), func() { m.When(r.exitsCleanly(thrown.Value), r.finish) })
 		m.Die(thrown.When)
 	})
-	if m.Alive = m.Or(m.Alive, r.parked); !r.serving() {
+	if !r.serving() {
 		m.Listings(r.list)
 	}
 }

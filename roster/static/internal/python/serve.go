@@ -34,12 +34,12 @@ func serverNatives() map[string]native {
 		// absorb notes that a server only answers through another.
 		"absorb": effect(func(r *runtime, o *eval.Object, _ *eval.Call) {
 			if s, ok := o.Host.(*eval.Server); ok {
-				s.Made = r.m.And(s.Made, r.m.PC.Not())
+				s.Made = r.m.And(s.Made, r.m.PC().Not())
 			}
 		}),
 		// mount notes that a server is part of a web application.
 		"mount": effect(func(r *runtime, o *eval.Object, _ *eval.Call) {
-			r.mounted = append(r.mounted, &job{when: r.m.PC, callback: o})
+			r.mounted = append(r.mounted, &job{when: r.m.PC(), callback: o})
 		}),
 		"host": func(r *runtime, _ *eval.Call) eval.Value {
 			r.wait()
@@ -52,7 +52,7 @@ func serverNatives() map[string]native {
 		"assume": effect(func(r *runtime, text string, _ *eval.Call) { r.m.Assume("%s", text) }),
 
 		"spawn": effect(func(r *runtime, callback eval.Value, _ *eval.Call) {
-			r.jobs = append(r.jobs, &job{when: r.m.PC, callback: callback, site: r.m.Site})
+			r.jobs = append(r.jobs, &job{when: r.m.PC(), callback: callback, site: r.m.Site})
 		}),
 		"sleep": func(r *runtime, _ *eval.Call) eval.Value {
 			if r.sleeps[r.m.Site]++; r.sleeps[r.m.Site] > maxSleeps {
@@ -88,10 +88,10 @@ func (r *runtime) serve(o *eval.Object, transport eval.Value) {
 		m.Serve(s, name)
 		// A handler of the program's own may read anything that a job changes.
 		r.runJobs(true, m.Own(o, "_owner") == eval.Missing)
-		paths := m.PC
+		paths := m.PC()
 		m.Catch(func() { r.list(s) })
-		m.PC = paths
-		r.park()
+		m.Resume(paths)
+		r.m.Park()
 	}
 }
 
@@ -107,7 +107,7 @@ func (r *runtime) list(s *eval.Server) {
 	for name, part := range map[string]*eval.Value{"name": &s.Name, "version": &s.Version, "instructions": &s.Instructions} {
 		v := m.Split(m.Own(s.Host.(*eval.Object), name), unbox)
 		if *part != nil {
-			v = m.Select(m.PC, v, *part)
+			v = m.Select(m.PC(), v, *part)
 		}
 		*part = v
 	}
@@ -123,11 +123,6 @@ func (r *runtime) declare(server *eval.Object, c *eval.Call) {
 	})
 }
 
-func (r *runtime) park() {
-	r.parked = r.m.Or(r.parked, r.m.PC)
-	r.m.Die(r.m.PC)
-}
-
 func (r *runtime) serving() bool {
 	return slices.ContainsFunc(r.m.Servers, func(s *eval.Server) bool { return s.Served != cond.False })
 }
@@ -135,7 +130,7 @@ func (r *runtime) serving() bool {
 // wait is what a program does that only waits, or runs a web server, from now on.
 func (r *runtime) wait() {
 	r.finish()
-	r.park()
+	r.m.Park()
 }
 
 // finish runs what is left once the main flow is over.
@@ -162,7 +157,7 @@ func (r *runtime) runJobs(racing, everyTask bool) {
 	for i := 0; i < len(r.jobs) && m.Running(); i++ {
 		j := r.jobs[i]
 		m.Spend(1)
-		paths := m.And(j.when, m.PC)
+		paths := m.And(j.when, m.PC())
 		if paths == cond.False {
 			continue
 		}
@@ -173,9 +168,7 @@ func (r *runtime) runJobs(racing, everyTask bool) {
 			run := func() { r.callModel("_runner", "drive", j.callback) }
 			switch {
 			case j.cause == nil && !racing:
-				before := m.PC
-				m.Catch(run)
-				m.PC = m.And(before, m.Alive)
+				m.On(m.PC(), func() { m.Catch(run) })
 			case (j.cause != nil || !everyTask) && !r.concernsServer(j.callback):
 			case j.cause == nil:
 				m.Perhaps(m.NewUnknown("how far a background task has got"), run)

@@ -2,17 +2,15 @@ package python
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
-	"github.com/rollcall/rollcall/roster/static/internal/launch"
+	"github.com/rollcall/rollcall/roster/static/internal/process"
 )
 
 const (
@@ -20,32 +18,34 @@ const (
 	lookupSteps  = 100 // for looking up a path
 )
 
-// volatile folders are filled by the container runtime, not by the image.
-var volatile = setOf("dev proc sys run .dockerenv")
-
 // systemNatives let models see the process and the image's files.
 var systemNatives = map[string]native{
-	"variable":        onText((*runtime).variable),
-	"variables":       func(r *runtime, _ *eval.Call) eval.Value { return r.variables() },
-	"more_variables":  func(r *runtime, _ *eval.Call) eval.Value { return r.m.NewList(r.more(eval.MoreVariables)) },
-	"given_arguments": (*runtime).givenArguments,
+	"variable":        onText(func(r *runtime, name string) eval.Value { return r.orNone(r.process.Variable(name)) }),
+	"variables":       func(r *runtime, _ *eval.Call) eval.Value { return r.m.NewList(r.process.Variables()) },
+	"more_variables":  func(r *runtime, _ *eval.Call) eval.Value { return r.m.NewList(r.process.More(eval.MoreVariables)) },
+	"given_arguments": func(r *runtime, c *eval.Call) eval.Value { return r.process.Given(c.Arg(0)) },
 	"option":          (*runtime).option,
 	"argv":            func(r *runtime, _ *eval.Call) eval.Value { return r.argv() },
-	"cwd":             func(r *runtime, _ *eval.Call) eval.Value { return r.plan.Dir },
+	"cwd":             func(r *runtime, _ *eval.Call) eval.Value { return r.process.Dir() },
 	"minor":           func(r *runtime, _ *eval.Call) eval.Value { return r.minorVersion() },
 	"sys_path":        func(r *runtime, _ *eval.Call) eval.Value { return r.path },
 	"modules":         func(r *runtime, _ *eval.Call) eval.Value { return r.modules },
 
 	"current_file": func(r *runtime, _ *eval.Call) eval.Value { return r.m.Site.File.Path },
 
-	"kind_of":     onText((*runtime).kindOf),
-	"read":        onText((*runtime).read),
-	"list_folder": onText((*runtime).listFolder),
-	"dotenv":      onText((*runtime).dotenv),
-	"real_path":   onText(func(r *runtime, name string) eval.Value { return r.fs.Real(name) }),
+	"kind_of":     onPath((*process.Process).Kind),
+	"read":        unary((*runtime).read),
+	"list_folder": unary(func(r *runtime, name eval.Value) eval.Value { return r.existing(name, r.process.List(unbox(name))) }),
+	"dotenv":      unary((*runtime).dotenv),
+	"real_path":   onPath((*process.Process).Real),
 	"clean_path":  pure(eval.String, func(a *args) any { return path.Clean(a.text(0)) }),
 	"will_write": onText(func(r *runtime, name string) eval.Value {
-		r.written[name] = true
+		r.process.Write(name, eval.Null)
+		return eval.Null
+	}),
+
+	"make_folder": unary(func(r *runtime, name eval.Value) eval.Value {
+		r.process.Mkdir(unbox(name))
 		return eval.Null
 	}),
 
@@ -89,37 +89,6 @@ func (p *Program) minorVersion() int {
 	return defaultMinor
 }
 
-// launched converts text that the start-up command may leave unknown.
-func (r *runtime) launched(text, what string) eval.Value {
-	if launch.Known(text) {
-		return text
-	}
-	u := r.m.Part(r.unreadModule("os"), what)
-	u.What, u.Type = what, eval.String
-	return u
-}
-
-// variable returns the value of an environment variable, or None.
-func (r *runtime) variable(name string) eval.Value {
-	given, what := eval.Missing, "the value that a start-up script gives "+name
-	if text, ok := r.plan.Env[name]; ok {
-		given = r.launched(text, what)
-	} else if r.plan.EnvOpen {
-		u := r.launched(launch.Unread, what).(*eval.Unknown)
-		given = r.m.Select(r.m.Ask(u, "set"), u, eval.Missing)
-	}
-	return r.m.Setting(name, eval.String, given, eval.Null)
-}
-
-// variables returns the names of those that are set.
-func (r *runtime) variables() eval.Value {
-	names := r.value(slices.Sorted(maps.Keys(r.plan.Env))).(*eval.List)
-	if r.plan.EnvOpen {
-		r.m.Append(names, eval.Item{Value: r.launched(launch.Unread, "the variables that a start-up script sets"), Many: true})
-	}
-	return names
-}
-
 // option takes the name of a command-line option, whether it is a flag, and its
 // value or None. It returns the value to go on with, or None.
 func (r *runtime) option(c *eval.Call) eval.Value {
@@ -141,125 +110,52 @@ func (r *runtime) argv() eval.Value {
 	m.Everywhere(func() {
 		if r.arguments == nil {
 			r.arguments = m.ListOf(cmp.Or(r.plan.File, "__main__.py"))
-			for i, arg := range r.plan.Args {
-				m.Append(r.arguments, eval.Item{Value: r.launched(arg, "argument "+strconv.Itoa(i+1)), Many: !launch.Known(arg)})
-			}
+			m.Append(r.arguments, r.process.Arguments()...)
 		}
 		if _, added := m.Settings[eval.MoreArguments]; !added && !reader.Model && !isLauncher(reader.Path) {
-			m.Append(r.arguments, r.more(eval.MoreArguments)...)
+			m.Append(r.arguments, r.process.More(eval.MoreArguments)...)
 		}
 	})
 	return r.arguments
 }
 
-// more returns items for a setting that stands for any number of others.
-func (r *runtime) more(setting string) []eval.Item {
-	var items []eval.Item
-	for _, alt := range eval.Alts(r.m.Setting(setting, eval.String, eval.Missing, eval.Null)) {
-		if isUnknown(alt.Value) {
-			items = append(items, eval.Item{When: alt.When, Value: alt.Value, Many: true})
-		}
-	}
-	return items
+// onPath makes a native that gives None where a path leads nowhere.
+func onPath(f func(*process.Process, eval.Value) eval.Value) native {
+	return unary(func(r *runtime, name eval.Value) eval.Value { return r.orNone(f(r.process, unbox(name))) })
 }
 
-func isFurtherArgument(v eval.Value) bool {
-	u, ok := v.(*eval.Unknown)
-	return ok && u.Setting == eval.MoreArguments
+func (r *runtime) orNone(v eval.Value) eval.Value {
+	return r.m.OrElse(v, func() eval.Value { return eval.Null })
 }
 
-// givenArguments is for parsers, which ask for each further option by name.
-func (r *runtime) givenArguments(c *eval.Call) eval.Value {
-	return r.m.NewList(slices.DeleteFunc(slices.Clone(r.m.Elements(c.Arg(0))), func(it eval.Item) bool {
-		return it.When != cond.True && isFurtherArgument(it.Value)
-	}))
-}
-
-// stat returns what is at an absolute path, or nil and what that leaves open.
-func (r *runtime) stat(name string) (fs.FileInfo, *eval.Unknown) {
-	top, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
-	need := eval.Need{File: name}
-	r.m.Spend(lookupSteps + len(name))
-	if !r.written[name] && !volatile[top] {
-		if info, ok := r.fs.Peek(name); ok {
-			return info, nil
-		} else if r.fs.Whole() {
-			return nil, nil
-		} else if r.m.Met[need] {
-			if info, ok := r.fs.Stat(name); ok {
-				return info, nil
-			}
-			return nil, nil
-		}
-	}
-	u := r.m.Part(r.unreadModule("os"), need)
-	if u.What = "the file " + name; !r.written[name] && !volatile[top] {
-		u.Need = need
-	}
-	return nil, u
-}
-
-// kindOf returns "file", "folder" or None.
-func (r *runtime) kindOf(name string) eval.Value {
-	switch info, open := r.stat(name); {
-	case open != nil:
-		return open
-	case info == nil:
-		return eval.Null
-	case info.IsDir():
-		return "folder"
-	}
-	return "file"
-}
-
-// use returns what get makes of a path, and throws if nothing is there.
-func (r *runtime) use(name string, get func() eval.Value) eval.Value {
-	switch info, open := r.stat(name); {
-	case open != nil:
-		r.m.When(r.m.Truth(open).Not(), func() { r.throw("FileNotFoundError", name) })
-		return r.m.Derive(eval.Any, open)
-	case info == nil:
-		return r.throw("FileNotFoundError", name)
-	}
-	return get()
-}
-
-func (r *runtime) read(name string) eval.Value {
-	return r.use(name, func() eval.Value {
-		data, err := r.fs.Head(name, eval.MaxText+1)
-		if r.m.Spend(len(data) / 16); err != nil || len(data) > eval.MaxText {
-			return r.m.NewUnknown("the content of %s", name)
-		}
-		return strings.ReplaceAll(string(data), "\r\n", "\n")
+// existing throws where what was asked of a path is Missing.
+func (r *runtime) existing(name, v eval.Value) eval.Value {
+	return r.m.OrElse(v, func() eval.Value {
+		text, _ := name.(string)
+		return r.throw("FileNotFoundError", text)
 	})
 }
 
-func (r *runtime) listFolder(name string) eval.Value {
-	return r.use(name, func() eval.Value {
-		entries, _ := r.fs.List(name)
-		names := make([]string, len(entries))
-		for i, entry := range entries {
-			names[i] = entry.Name()
+func (r *runtime) read(name eval.Value) eval.Value {
+	return r.m.Split(r.existing(name, r.process.Read(unbox(name))), func(content eval.Value) eval.Value {
+		if text, ok := content.(string); ok {
+			r.m.Spend(len(text) / 16)
+			return strings.ReplaceAll(text, "\r\n", "\n")
 		}
-		return r.value(names)
+		return content
 	})
 }
 
 // dotenv returns the variables of a .env file, or None.
-func (r *runtime) dotenv(name string) eval.Value {
-	if _, ok := r.fs.PeekFirst(name); !ok {
-		if !r.fs.Whole() {
-			r.m.Assume(launch.NoDotenv)
+func (r *runtime) dotenv(name eval.Value) eval.Value {
+	return r.m.Split(r.process.Read(unbox(name)), func(content eval.Value) eval.Value {
+		if text, ok := content.(string); ok {
+			return r.process.Dotenv(text, r.newDict())
+		} else if content == eval.Missing {
+			return eval.Null
 		}
-		return eval.Null
-	}
-	data, _ := r.fs.Read(name)
-	r.m.Spend(len(data))
-	values, dict := launch.ParseDotenv(string(data)), r.newDict()
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		dict.Put(key, r.launched(values[key], "the value of "+key+" in "+name))
-	}
-	return dict
+		return r.m.Derive(eval.Composite, content)
+	})
 }
 
 // locateModule returns the file and the folders of a module, or None.

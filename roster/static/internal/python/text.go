@@ -198,7 +198,7 @@ func expandTabs(s string) string {
 func (r *runtime) join(separator, parts eval.Value) eval.Value {
 	m := r.m
 	items := m.Elements(parts)
-	vague := func() eval.Value { return m.Derive(eval.String, separator, m.Blur(eval.Any, items)) }
+	vague := func() eval.Value { return m.Derive(eval.String, separator, m.Widen(eval.Any, items)) }
 	return m.Fork(items, func(values []eval.Value) eval.Value {
 		return m.SplitAll(append(values, separator), func(values []eval.Value) eval.Value {
 			texts, size := make([]string, len(values)), 0

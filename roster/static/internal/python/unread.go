@@ -1,7 +1,6 @@
 package python
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -54,7 +53,7 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) eval.Value {
 		if r.fillsContainer(callback) && !r.decorating() {
 			m.Perhaps(fn, func() { r.callModel("_runner", "drive", callback) })
 		} else {
-			r.jobs = append(r.jobs, &job{when: m.PC, callback: callback, cause: fn, site: m.Site})
+			r.jobs = append(r.jobs, &job{when: m.PC(), callback: callback, cause: fn, site: m.Site})
 		}
 		// One of the SDK's own methods is as good as the server.
 		if bound, ok := hostOf(callback).(*method); ok && r.isModel(bound.function) {
@@ -123,7 +122,7 @@ func origin(u *eval.Unknown) string {
 		}
 		u = u.From[0].(*eval.Unknown)
 	}
-	return strings.TrimPrefix(u.What, unreadModule)
+	return u.Module
 }
 
 // isForeign reports whether v is an unread module, a name in one, or an instance
@@ -137,7 +136,7 @@ func isForeign(v eval.Value) bool {
 	for ok && u.Name != "" && len(u.From) == 1 {
 		u, ok = u.From[0].(*eval.Unknown)
 	}
-	return ok && strings.HasPrefix(u.What, unreadModule)
+	return ok && u.Module != ""
 }
 
 // callbacksIn appends the functions and coroutines in v, down to some depth.
@@ -180,27 +179,7 @@ func (r *runtime) wordsIn(f *eval.Func) words {
 
 func wordsOf(body *ir.Block) words {
 	var w words
-	var visit func(reflect.Value)
-	visit = func(v reflect.Value) {
-		switch v.Kind() {
-		case reflect.Interface:
-			visit(v.Elem())
-		case reflect.Pointer:
-			if !v.IsNil() {
-				w.note(v.Interface())
-				visit(v.Elem())
-			}
-		case reflect.Slice:
-			for i := range v.Len() {
-				visit(v.Index(i))
-			}
-		case reflect.Struct:
-			for i := range v.NumField() {
-				visit(v.Field(i))
-			}
-		}
-	}
-	visit(reflect.ValueOf(body))
+	ir.Walk(body, w.note)
 	slices.Sort(w.names)
 	w.names = slices.Compact(w.names)
 	return w

@@ -3,6 +3,7 @@ package survey
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -17,13 +18,14 @@ const maxDataDepth = 100
 // define reads the definition that c has on the given paths. A part on which
 // its declarations disagree is unread.
 func (v *verdict) define(c *candidate, paths cond.Cond) {
-	saved, first := v.PC, true
-	defer func() { v.PC = saved }()
+	first := true
 	for _, d := range c.declarations {
-		if v.PC = v.And(paths, d.When); !v.Running() || d.Off != "" && c.when != cond.False {
+		here := v.And(paths, d.When)
+		if here == cond.False || d.Off != "" && c.when != cond.False {
 			continue
 		}
-		t := v.definition(c.Name, d.Tool)
+		var t roster.Tool
+		v.On(here, func() { t = v.definition(c.Name, d.Tool) })
 		if first {
 			c.Tool, first = t, false
 			continue
@@ -37,6 +39,11 @@ func (v *verdict) define(c *candidate, paths cond.Cond) {
 		if !reflect.DeepEqual(t.Annotations, c.Annotations) {
 			forget(&c.Tool, roster.PartAnnotations)
 		}
+		for _, part := range []roster.Part{roster.PartOutput, roster.PartExtra} {
+			if !t.Knows(part) || !reflect.DeepEqual(extras(t, part), extras(c.Tool, part)) {
+				forget(&c.Tool, part)
+			}
+		}
 	}
 }
 
@@ -49,6 +56,11 @@ func forget(t *roster.Tool, part roster.Part) {
 		t.Parameters, t.DeclaredSchema = nil, nil
 	case roster.PartAnnotations:
 		t.Annotations = nil
+	default:
+		maps.DeleteFunc(t.Extra, func(key string, _ any) bool { return roster.PartOf(key) == part })
+		if part == roster.PartExtra {
+			t.Displaced = nil
+		}
 	}
 	markUnread(t, part)
 }
@@ -76,7 +88,53 @@ func (v *verdict) definition(name string, d eval.Tool) roster.Tool {
 	if t.Annotations, ok = v.object(d.Annotations); !ok {
 		forget(&t, roster.PartAnnotations)
 	}
+	v.readExtra(&t, d.Extra)
 	return t
+}
+
+func extras(t roster.Tool, part roster.Part) map[string]any {
+	fields := map[string]any{}
+	maps.Copy(fields, t.Extra)
+	maps.Copy(fields, t.Displaced)
+	maps.DeleteFunc(fields, func(key string, _ any) bool { return roster.PartOf(key) != part })
+	return fields
+}
+
+// readExtra reads the output schema apart, so that it stays known where some other
+// field is not.
+func (v *verdict) readExtra(t *roster.Tool, extra eval.Value) {
+	if extra == nil {
+		return
+	}
+	output, rest := string(roster.PartOutput), v.NewObject(nil)
+	schema, ok := v.read(v.Split(extra, func(extra eval.Value) eval.Value {
+		switch extra := extra.(type) {
+		case *eval.Unknown:
+			v.Merge(rest, extra)
+			return extra
+		case *eval.Object:
+			for _, e := range v.Entries(extra) {
+				if e.Key != output && !e.Hidden {
+					v.When(e.When, func() { v.Set(rest, e.Key, e.Value) })
+				}
+			}
+			return v.Get(extra, output)
+		}
+		return eval.Missing
+	}))
+	if !ok {
+		markUnread(t, roster.PartOutput)
+	}
+	fields, ok := v.object(rest)
+	if !ok {
+		markUnread(t, roster.PartExtra)
+	}
+	fields[output] = schema
+	for key, value := range fields {
+		if value != nil {
+			t.SetExtra(key, value)
+		}
+	}
 }
 
 // literal finds the place in the source that text is a slice of.
@@ -95,8 +153,13 @@ func (v *verdict) describeServer() {
 	}
 	s := v.servers[0]
 	v.server = roster.Server{SDK: s.SDK, Transport: s.Transport, Source: sourceAt(s.Site)}
-	saved := v.PC
-	v.PC = s.Listed
+	if len(v.Libraries) > 0 {
+		v.server.Libraries = v.Libraries
+	}
+	v.On(s.Listed, func() { v.readServer(s) })
+}
+
+func (v *verdict) readServer(s *eval.Server) {
 	// No fingerprint covers these two, so they are not worth reading more for.
 	unread := v.unread
 	v.server.Name, _ = v.text(s.Name)
@@ -106,7 +169,6 @@ func (v *verdict) describeServer() {
 	if v.server.Instructions, ok = v.text(s.Instructions); !ok {
 		v.server.Unread = []roster.Part{roster.PartInstructions}
 	}
-	v.PC = saved
 }
 
 func (v *verdict) text(value eval.Value) (string, bool) {
@@ -171,10 +233,11 @@ func (r *dataReader) read(value eval.Value) (any, bool) {
 
 // choice reads alternatives that are distinct objects with the same content.
 func (r *dataReader) choice(c *eval.Choice) (data any, ok bool) {
-	paths, agree := r.PC, true
+	agree := true
 	for i, alt := range c.Alts {
-		r.PC = r.And(paths, alt.When)
-		one, oneOK := r.read(alt.Value)
+		var one any
+		var oneOK bool
+		r.When(alt.When, func() { one, oneOK = r.read(alt.Value) })
 		if i == 0 {
 			data, ok = one, oneOK
 		}
@@ -182,7 +245,7 @@ func (r *dataReader) choice(c *eval.Choice) (data any, ok bool) {
 			break
 		}
 	}
-	if r.PC = paths; agree {
+	if agree {
 		return data, ok
 	}
 	r.vague = append(r.vague, c)
@@ -193,7 +256,7 @@ func (r *dataReader) list(l *eval.List) (any, bool) {
 	items := r.Items(l)
 	values, exact := eval.Exact(items)
 	if !exact {
-		r.vague = append(r.vague, r.Blur(eval.Any, items))
+		r.vague = append(r.vague, r.Widen(eval.Any, items))
 		return nil, false
 	}
 	data := make([]any, 0, len(values))

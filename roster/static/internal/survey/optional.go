@@ -18,7 +18,7 @@ func (s *survey) explore(v *verdict) *verdict {
 	config := v.Config
 	config.Explore, config.Steps = true, v.againSteps()
 	// All settings are tried only where that can lead to a complete list.
-	if !v.served || len(v.gaps) == 0 && !v.tangled {
+	if !v.served || len(v.gaps) == 0 && !v.Tangled {
 		if x := s.refine(s.run(config)); x.Stopped == nil {
 			return x
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
 
-const maxPardons = 6 // runs that skip a failure
+const maxSkips = 6 // runs that skip a failure
 
 var credential = regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth|user|client.?id|account|url|uri|host|endpoint|dsn|connection`)
 
@@ -20,7 +20,7 @@ func (s *survey) rescue(v *verdict) *verdict {
 	if w := s.supply(v); w != nil {
 		return w
 	}
-	if w := s.pardon(v); w != nil {
+	if w := s.skipFailures(v); w != nil {
 		return w
 	}
 	return v
@@ -57,10 +57,10 @@ func (s *survey) supply(v *verdict) *verdict {
 	return w
 }
 
-// pardon skips the failures that end the program, the latest first.
-func (s *survey) pardon(v *verdict) *verdict {
-	var pardoned []eval.Site
-	for range maxPardons {
+// skipFailures skips the failures that end the program, the latest first.
+func (s *survey) skipFailures(v *verdict) *verdict {
+	var skipped []eval.Site
+	for range maxSkips {
 		last := len(v.Failures) - 1
 		if !v.exited() || last < 0 || !s.canRun() {
 			return nil
@@ -69,10 +69,10 @@ func (s *survey) pardon(v *verdict) *verdict {
 		for last > 0 && v.Failures[last].Handling {
 			last--
 		}
-		pardoned = append(pardoned, v.Failures[last].Site)
-		if v = s.refine(s.run(eval.Config{Met: v.Met, Forgiven: with(nil, pardoned...)})); v.served {
+		skipped = append(skipped, v.Failures[last].Site)
+		if v = s.refine(s.run(eval.Config{Met: v.Met, Skipped: with(nil, skipped...)})); v.served {
 			var places []string
-			for _, site := range pardoned {
+			for _, site := range skipped {
 				source := sourceAt(site)
 				places = append(places, fmt.Sprintf("%s:%d", source.Path, source.Line))
 			}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/roster"
-	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
 
@@ -112,7 +111,6 @@ func (v *verdict) texts() map[string]bool {
 			queue = append(queue, t.Title, t.Description, t.Schema, t.Annotations)
 		}
 	}
-	v.PC = cond.True
 	v.Attempt(func() {
 		for ; len(queue) > 0; queue = queue[1:] {
 			if seen[queue[0]] {

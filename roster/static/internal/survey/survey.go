@@ -1,7 +1,7 @@
 // Package survey turns runs of a program into a roster.
 //
-// The first run opens as little as it can. Each later one opens the packages and
-// looks for the files that the last one's doubts lead back to. One more run, with
+// The first run opens as little as it can. Each later one opens the packages
+// that the last one's doubts lead back to. One more run, with
 // the unset settings left open, finds the optional tools.
 package survey
 
@@ -64,7 +64,7 @@ func Read(ctx context.Context, program eval.Program, secrets map[string]string, 
 func (s *survey) run(config eval.Config) *verdict {
 	config.Steps = min(cmp.Or(config.Steps, eval.MaxSteps), max(totalSteps-s.spent, leastSteps))
 	m := eval.Run(s.ctx, s.program, config)
-	s.spent += m.Steps()
+	s.spent += m.Cost
 	maps.Copy(s.read, m.Settings)
 	return judge(m)
 }
@@ -81,12 +81,12 @@ func (s *survey) refine(v *verdict) *verdict {
 		config, needs := v.Config, s.needs(v)
 		if len(needs) == 0 && polish > 0 {
 			// The names are settled, and definitions are worth only so much more.
-			needs, config.Steps, polish = v.unmet(v.unread), v.againSteps(), polish-v.steps
+			needs, config.Steps, polish = v.unmet(v.unread), v.againSteps(), polish-v.Cost
 		}
 		if len(needs) == 0 || !s.canRun() || v.Stopped != nil && (v.Explore || best.served && best.Stopped == nil) {
 			break
 		}
-		if impatient == nil && len(v.Blamed) > 0 && v.Blamed[0].File == "" {
+		if impatient == nil && len(v.Blamed) > 0 {
 			impatient = new(v.Config)
 		}
 		config.Met = with(config.Met, needs...)
@@ -95,7 +95,7 @@ func (s *survey) refine(v *verdict) *verdict {
 		}
 	}
 	if best.Stopped != nil && impatient != nil && s.canRun() {
-		// What it was given up for did not help.
+		// Opening the blamed package did not help, so the first run gets its full budget.
 		impatient.Patient = true
 		if v = s.run(*impatient); !best.betterThan(v) {
 			best = v

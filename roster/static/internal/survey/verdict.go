@@ -14,8 +14,7 @@ const maxGaps = 20 // more would only repeat the point
 
 // A verdict is what one run proves.
 type verdict struct {
-	*eval.Machine
-	steps   int            // that the run took
+	*eval.Outcome
 	servers []*eval.Server // those that may answer
 	served  bool           // some path connects one to a transport
 	listed  cond.Cond      // the paths on which one answers
@@ -26,7 +25,6 @@ type verdict struct {
 	// doubts could settle the names, and unread the definitions. Callers were
 	// handed functions.
 	doubts, unread, callers []eval.Need
-	tangled                 bool // the run took much work on conditions
 }
 
 // A candidate is every declaration of one name.
@@ -42,25 +40,15 @@ type declaration struct {
 	server *eval.Server
 }
 
-func judge(m *eval.Machine) *verdict {
-	v := &verdict{Machine: m, steps: m.Steps(), tangled: m.Tangled(), listed: cond.False}
-	m.Review()
+func judge(m *eval.Outcome) *verdict {
+	v := &verdict{Outcome: m, listed: cond.False}
 	m.Attempt(func() {
-		m.PC = cond.True
 		v.findServers()
-		for _, g := range m.Gaps {
-			if v.exited() || m.Overlap(g.When, m.Alive) {
-				v.addGap(g.Site, g.Reason, g.Causes...)
-			}
+		paths := v.listed
+		if paths == cond.False {
+			paths = cond.True
 		}
-		v.findTools()
-		if !m.Explore {
-			v.settleTools()
-			v.describeServer()
-		}
-		if len(v.tools) == 0 || !v.served {
-			v.callers = v.trace(m.Callers...).needs
-		}
+		m.On(paths, v.examine)
 	})
 	if m.Stopped != nil {
 		v.gaps = append(v.gaps, gapAt(m.Stopped.Site, m.Stopped.Reason))
@@ -71,15 +59,29 @@ func judge(m *eval.Machine) *verdict {
 	return v
 }
 
+func (v *verdict) examine() {
+	for _, g := range v.Gaps {
+		if v.exited() || v.Overlap(g.When, v.Alive()) {
+			v.addGap(g.Site, g.Reason, g.Causes...)
+		}
+	}
+	v.findTools()
+	if !v.Explore {
+		v.settleTools()
+		v.describeServer()
+	}
+	if len(v.tools) == 0 || !v.served {
+		v.callers = v.trace(v.Callers...).needs
+	}
+}
+
 // release lets go of the program's heap, unless optional tools are yet to be read
 // from it.
 func (v *verdict) release() {
 	if v.Explore {
 		return
 	}
-	findings := v.Findings
-	findings.Servers, findings.Gaps, findings.Callers = nil, nil, nil
-	v.Machine = &eval.Machine{Config: v.Config, Findings: findings, Alive: v.Alive}
+	v.Release()
 	for i, s := range v.servers {
 		v.servers[i] = &eval.Server{Site: s.Site}
 	}
@@ -89,23 +91,20 @@ func (v *verdict) release() {
 }
 
 // againSteps is the budget of a run that repeats this one with more unknown.
-func (v *verdict) againSteps() int { return v.steps + v.steps/2 + 3_000_000 }
+func (v *verdict) againSteps() int { return v.Cost + v.Cost/2 + 3_000_000 }
 
-func (v *verdict) exited() bool { return v.Alive == cond.False }
+func (v *verdict) exited() bool { return v.Alive() == cond.False }
 
 func (v *verdict) findServers() {
 	for _, s := range v.Servers {
-		s.Listed = v.And(s.Listed, v.Alive)
-		serves := v.Overlap(s.Served, v.Alive)
+		s.Listed = v.And(s.Listed, v.Alive())
+		serves := v.Overlap(s.Served, v.Alive())
 		v.served = v.served || serves
 		if s.Listed != cond.False {
 			v.servers, v.listed = append(v.servers, s), v.Or(v.listed, s.Listed)
 		} else if serves {
 			v.gaps = append(v.gaps, gapAt(s.Site, "the server's answer to tools/list fails or never comes"))
 		}
-	}
-	if v.listed != cond.False {
-		v.PC = v.listed
 	}
 }
 
@@ -171,14 +170,15 @@ type trail struct {
 	what     string
 	needs    []eval.Need
 	settings []string
+	remote   bool
 }
 
 func (v *verdict) trace(values ...eval.Value) (t trail) {
-	v.Sources(v.PC, func(u *eval.Unknown) {
+	v.Sources(func(u *eval.Unknown) {
 		if t.site.File == nil {
 			t.site = u.Site
 		}
-		t.what = cmp.Or(t.what, u.What)
+		t.what, t.remote = cmp.Or(t.what, u.What), t.remote || u.Remote
 		if u.Need != (eval.Need{}) {
 			t.needs = append(t.needs, u.Need)
 		}
@@ -196,7 +196,9 @@ func (v *verdict) addGap(site eval.Site, reason string, causes ...eval.Value) {
 		reason = fmt.Sprintf("%s: it depends on %s", reason, t.what)
 	}
 	v.doubts = append(v.doubts, t.needs...)
-	if g := gapAt(cmp.Or(site, t.site), reason); len(v.gaps) < maxGaps && !slices.Contains(v.gaps, g) {
+	g := gapAt(cmp.Or(site, t.site), reason)
+	g.Network = t.remote
+	if (len(v.gaps) < maxGaps || g.Network && !v.gaps[len(v.gaps)-1].Network) && !slices.Contains(v.gaps, g) {
 		v.gaps = append(v.gaps, g)
 	}
 }

@@ -97,7 +97,7 @@ class _Folders(list):
 
 def makedirs(name, mode=0o777, exist_ok=False):
     if not path.isdir(name):
-        native.will_write(path.abspath(name))
+        native.make_folder(path.abspath(name))
 
 
 mkdir = makedirs

@@ -1,0 +1,224 @@
+package process
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/roster/static/internal/cond"
+	"github.com/rollcall/rollcall/roster/static/internal/eval"
+	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
+	"github.com/rollcall/rollcall/roster/static/internal/launch"
+)
+
+// Each method here takes a path as any value: relative, unknown or a choice.
+// None throws, since errors are the language's.
+
+// The kinds of file.
+const (
+	File   = "file"
+	Folder = "folder"
+)
+
+const lookupSteps = 100
+
+// volatile names at the root are filled by the container runtime.
+var volatile = []string{"dev", "proc", "sys", "run", ".dockerenv"}
+
+// What start-up left at a path, other than the content of a file.
+type (
+	folder  struct{}
+	removed struct{}
+	// stored is a file that is still as the image has it.
+	stored struct{ path string }
+)
+
+// Dir returns the working folder.
+func (p *Process) Dir() eval.Value { return p.m.Own(p.state, workingDir{}) }
+
+// Chdir changes the working folder.
+func (p *Process) Chdir(name eval.Value) { p.m.Set(p.state, workingDir{}, p.Real(name)) }
+
+// Abs resolves name against the working folder.
+func (p *Process) Abs(name eval.Value) eval.Value {
+	return p.m.SplitAll([]eval.Value{name, p.Dir()}, func(v []eval.Value) eval.Value {
+		name, known := v[0].(string)
+		dir, dirKnown := v[1].(string)
+		if u, ok := v[0].(*eval.Unknown); ok {
+			return u
+		} else if !known || !dirKnown && !path.IsAbs(name) {
+			return p.m.Derive(eval.String, v...)
+		}
+		p.m.Spend(lookupSteps + len(name))
+		return imagefs.Abs(dir, name)
+	})
+}
+
+// Real is like [Process.Abs], and resolves the image's links too.
+func (p *Process) Real(name eval.Value) eval.Value {
+	return p.m.Split(p.Abs(name), func(name eval.Value) eval.Value {
+		if text, ok := name.(string); ok {
+			return p.image.Real(text)
+		}
+		return name
+	})
+}
+
+// entry returns what is at a path: content, or a folder, removed or stored. An
+// Unknown that is no String could be any of them.
+func (p *Process) entry(name eval.Value) eval.Value {
+	m := p.m
+	return m.Split(p.Real(name), func(name eval.Value) eval.Value {
+		found := m.OrElse(m.Get(p.written, name), func() eval.Value { return p.original(name) })
+		return m.Split(m.Own(p.state, changer{}), func(code eval.Value) eval.Value {
+			if u, ok := code.(*eval.Unknown); ok {
+				return m.Part(u, name)
+			}
+			return m.Narrow(found)
+		})
+	})
+}
+
+func (p *Process) original(name eval.Value) eval.Value {
+	text, ok := name.(string)
+	if !ok {
+		return p.m.Part(name.(*eval.Unknown), stored{})
+	}
+	if top, _, _ := strings.Cut(text[1:], "/"); slices.Contains(volatile, top) {
+		return p.unknown(eval.Any, "the file "+text)
+	}
+	var found eval.Value = stored{text}
+	if info, ok := p.image.Stat(text); !ok {
+		return removed{}
+	} else if info.IsDir() {
+		found = folder{}
+	}
+	for dir := path.Dir(text); dir != "/"; dir = path.Dir(dir) {
+		gone := p.m.Where(p.m.Own(p.written, dir), func(v eval.Value) cond.Cond { return cond.Of(v == removed{}) })
+		found = p.m.Select(gone, removed{}, found)
+	}
+	return found
+}
+
+// Kind returns [File], [Folder], Missing or an Unknown.
+func (p *Process) Kind(name eval.Value) eval.Value { return p.m.Split(p.entry(name), p.kind) }
+
+func (p *Process) kind(entry eval.Value) eval.Value {
+	switch entry := entry.(type) {
+	case folder:
+		return Folder
+	case removed:
+		return eval.Missing
+	case *eval.Unknown:
+		if entry.Type != eval.String {
+			kind := p.m.Part(entry, folder{})
+			kind.Type, kind.Truthy = eval.String, true
+			return p.m.Select(p.m.Truth(entry), kind, eval.Missing)
+		}
+	}
+	return File
+}
+
+// Read returns the text of a file, or Missing where there is no file.
+func (p *Process) Read(name eval.Value) eval.Value {
+	return p.m.Split(p.entry(name), func(entry eval.Value) eval.Value {
+		switch entry := entry.(type) {
+		case folder, removed:
+			return eval.Missing
+		case stored:
+			file, err := p.image.Text(entry.path)
+			if err != nil || len(file.Text) > eval.MaxText {
+				return p.unknown(eval.String, "the content of "+entry.path)
+			}
+			p.m.Files = append(p.m.Files, file)
+			return file.Text
+		case *eval.Unknown:
+			if entry.Type != eval.String {
+				return p.m.Select(p.m.Truth(entry), p.m.Derive(eval.String, entry), eval.Missing)
+			}
+		}
+		return entry
+	})
+}
+
+// List returns the sorted names in a folder, or Missing where there is none.
+func (p *Process) List(name eval.Value) eval.Value {
+	m := p.m
+	return m.Split(p.Real(name), func(name eval.Value) eval.Value {
+		return m.Split(p.Kind(name), func(kind eval.Value) eval.Value {
+			if dir, ok := name.(string); ok && kind == Folder {
+				return p.list(dir)
+			} else if kind == File || kind == eval.Missing {
+				return eval.Missing
+			}
+			return m.Derive(eval.Sequence, name, kind)
+		})
+	})
+}
+
+func (p *Process) list(dir string) *eval.List {
+	m, present := p.m, map[string]cond.Cond{}
+	entries, _ := p.image.List(dir)
+	for _, entry := range entries {
+		present[entry.Name()] = cond.True
+	}
+	var unnamed []eval.Item
+	for _, e := range m.Entries(p.written) {
+		if name, ok := e.Key.(string); !ok {
+			unnamed = append(unnamed, eval.Item{When: e.When, Value: m.Derive(eval.String, e.Key), Many: true})
+		} else if path.Dir(name) == dir {
+			present[path.Base(name)] = m.Has(p.Kind(name))
+		}
+	}
+	names := m.NewList(nil)
+	for _, name := range slices.Sorted(maps.Keys(present)) {
+		if present[name] != cond.False {
+			m.Append(names, eval.Item{When: present[name], Value: name})
+		}
+	}
+	m.Append(names, unnamed...)
+	return names
+}
+
+// Write makes a file of content. Anything but text leaves the content unknown.
+func (p *Process) Write(name, content eval.Value) {
+	p.m.Set(p.written, p.Real(name), p.m.Split(content, func(content eval.Value) eval.Value {
+		if eval.TypeOf(content) == eval.String {
+			return content
+		}
+		u := p.m.Derive(eval.String, content)
+		u.What = "a file that start-up writes"
+		return u
+	}))
+}
+
+// Mkdir makes a folder, and those above it.
+func (p *Process) Mkdir(name eval.Value) {
+	p.m.Each(p.Real(name), func(name eval.Value) {
+		dir, _ := name.(string)
+		for ; len(dir) > 1; dir = path.Dir(dir) {
+			p.m.Set(p.written, dir, folder{})
+		}
+	})
+}
+
+// Remove deletes a file, or a folder with what the image has in it.
+func (p *Process) Remove(name eval.Value) { p.m.Set(p.written, p.Real(name), removed{}) }
+
+// MayChangeFiles notes that the unread code behind cause may change any file.
+func (p *Process) MayChangeFiles(cause *eval.Unknown) { p.note(changer{}, cause) }
+
+// Changed says when a file is no longer as the image has it, so that it must not
+// be loaded from there.
+func (p *Process) Changed(name string) cond.Cond { return p.m.Has(p.m.Own(p.written, name)) }
+
+// Dotenv fills a new object with the variables in the text of a .env file.
+func (p *Process) Dotenv(text string, into *eval.Object) *eval.Object {
+	p.m.Spend(len(text))
+	values := launch.ParseDotenv(text)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		into.Put(name, p.Text(values[name], "the value of "+name+" in a .env file"))
+	}
+	return into
+}
