@@ -41,6 +41,8 @@ type Store struct {
 	idleWeight int64
 	// streamed holds the outcome of each blob that was read to its end.
 	streamed map[servedBlob]error
+	// hosted holds the blobs that each [Layer.Host] has served intact.
+	hosted map[servedBlob]bool
 }
 
 // A descriptor with the right digest and the wrong size names no blob.
@@ -73,6 +75,7 @@ func NewStore(cache *Cache) *Store {
 		large:    make(lane, atOnce),
 		layers:   map[blobID]*shared{},
 		streamed: map[servedBlob]error{},
+		hosted:   map[servedBlob]bool{},
 	}
 }
 
@@ -158,9 +161,10 @@ func (s *Store) obtain(ctx context.Context, sh *shared, layer Layer, r request) 
 	}
 	defer sh.turn.leave()
 
-	served := servedBlob{sh.id, layer.Origin}
+	served, atHost := servedBlob{sh.id, layer.Origin}, servedBlob{sh.id, layer.Host}
 	s.mu.Lock()
 	failure, streamed := s.streamed[served]
+	hosted := s.hosted[atHost]
 	s.mu.Unlock()
 	if sh.current.Load() == nil && s.cache != nil {
 		sh.current.Store(s.cache.open(layer))
@@ -177,13 +181,17 @@ func (s *Store) obtain(ctx context.Context, sh *shared, layer Layer, r request) 
 		return nil, failure
 	}
 
-	fresh, err := s.stream(ctx, layer, enough, r.need|r.keep|u.extras())
+	var fresh *unpacked
+	var err error
+	if !enough || !hosted || layer.Held == nil || !layer.Held(ctx) {
+		fresh, err = s.stream(ctx, layer, enough, r.need|r.keep|u.extras())
+	}
 	if fresh != nil {
 		sh.current.Swap(fresh).close()
 	}
 	if err == nil || ctx.Err() == nil {
 		s.mu.Lock()
-		s.streamed[served] = err
+		s.streamed[served], s.hosted[atHost] = err, hosted || err == nil
 		s.mu.Unlock()
 	}
 	if err != nil {

@@ -38,6 +38,10 @@ type Layer struct {
 	// Origin tells apart the places that hold one blob. A [Store] rechecks a blob,
 	// or fails to read it, once for each.
 	Origin string
+	// Host groups origins that share their storage. Once one of them has served the
+	// blob, Held stands in for the recheck of another, unless it reports false.
+	Host string
+	Held func(ctx context.Context) bool
 }
 
 // LayerInfo describes a layer of an [FS]. Only Digest and Size are known of one

@@ -27,7 +27,8 @@ func (r *Reader) Files(ctx context.Context, img *ociread.Image, opts FileOptions
 	return r.files(ctx, img, opts, false)
 }
 
-// files reads the layers that are sure to be needed while the config is on its way.
+// files reads, for a roster, all but a stock base. The top layer is never that,
+// so it is read while the config is on its way.
 func (r *Reader) files(ctx context.Context, img *ociread.Image, opts FileOptions, forRoster bool) (*tarwalk.FS, error) {
 	layers := make([]tarwalk.Layer, len(img.Manifest.Layers))
 	for i, desc := range img.Manifest.Layers {
@@ -83,6 +84,8 @@ func (r *Reader) layer(img *ociread.Image, desc v1.Descriptor, gate bool) tarwal
 		// A local blob costs little to hash, and is easily changed.
 		Recheck: gate || img.Root.Source.Local(),
 		Origin:  img.Root.Reference.Repository(),
+		Host:    img.Root.Reference.Registry(),
+		Held:    func(ctx context.Context) bool { return img.Root.Source.Holds(ctx, desc) },
 		Open: func(ctx context.Context) (io.ReadCloser, error) {
 			stream, err := img.Blob(ctx, desc)
 			if err != nil || r.config.Track == nil {
