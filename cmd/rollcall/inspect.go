@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -218,8 +217,8 @@ func (image inspectedImage) print(p *term.Printer) {
 	if image.Created != nil && !image.Created.IsZero() {
 		facts.add("created", image.Created.UTC().Format(time.RFC3339))
 	}
-	facts.add("entrypoint", commandText(config.Entrypoint))
-	facts.add("cmd", commandText(config.Cmd))
+	facts.add("entrypoint", term.Command(config.Entrypoint))
+	facts.add("cmd", term.Command(config.Cmd))
 	facts.add("workdir", config.WorkingDir)
 	facts.add("user", cmp.Or(config.User, "root (none is set)"))
 	facts.add("ports", strings.Join(slices.Sorted(maps.Keys(config.ExposedPorts)), ", "))
@@ -239,17 +238,6 @@ func (image inspectedImage) print(p *term.Printer) {
 			p.Paragraph("    ", p.Paint(term.Dim, strings.Join(strings.Fields(layer.CreatedBy), " ")))
 		}
 	}
-}
-
-// commandText joins words, quoting those that would not read as one.
-func commandText(words []string) string {
-	words = slices.Clone(words)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n\"'") {
-			words[i] = strconv.Quote(word)
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // pairs returns NAME=value for each entry, in order of name.

@@ -68,6 +68,7 @@ Exit codes:
 		newPinCommand(),
 		newHistoryCommand(),
 		newReviewCommand(),
+		newGuardCommand(),
 		newInspectCommand(),
 		newLsCommand(),
 		newCatCommand(),

@@ -70,7 +70,7 @@ func (job pinJob) record() *claim.Record {
 		Images: []claim.Image{{Reference: s.Image.Reference}}, Claims: claims, Notes: []string{approvalWords(&s.Approval)},
 	}
 	if !s.WithdrawnAt.IsZero() {
-		record.Claims, record.Notes = []claim.Claim{}, []string{withdrawalWords(&s.Approval)}
+		record.Claims, record.Notes = []claim.Claim{}, []string{"withdrawn on " + day(s.WithdrawnAt)}
 	}
 	return record
 }

@@ -196,11 +196,11 @@ func (job pinJob) check(ctx context.Context, r *reader) checkResult {
 		}
 		return result
 	}
-	res := job.file.Check(ctx, a, lock.Query{Candidate: job.candidate, Now: now,
-		Read: func(ctx context.Context, ref ociread.Reference) (*lock.Sighting, error) {
-			return r.sight(ctx, ref, a.Reading)
-		},
-	})
+	options := r.options
+	if r.verifier != nil {
+		options.Verify = r.verifier.Signer
+	}
+	res := job.file.Check(ctx, a, lock.Query{Candidate: job.candidate, Reader: r.extract, Options: options, Platform: r.platform, Now: now})
 	result.Image, result.Difference, result.Notes = res.Image, res.Difference, res.Notes
 	result.Image.Layers = nil
 	switch {
@@ -231,44 +231,6 @@ func approvalWords(a *lock.Approval) string {
 	return fmt.Sprintf("%s, approved by %s on %s", term.Count(len(a.Tools), "tool"), a.Approver, day(a.ApprovedAt))
 }
 
-// sight reads an image with the settings of an approval. Of the variables on
-// the command line it gets only its own, and it is run only under --live.
-func (r *reader) sight(ctx context.Context, ref ociread.Reference, reading lock.Reading) (*lock.Sighting, error) {
-	options := r.options
-	options.Args, options.Marker, options.File = reading.Args, reading.Marker, reading.File
-	if reading.Kind != roster.Live {
-		options.Reading = reading.Kind
-	}
-	options.Env = slices.DeleteFunc(slices.Clone(options.Env), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return !slices.Contains(reading.Env, name)
-	})
-	if lacking := without(reading.Env, variableNames(options.Env)); len(lacking) > 0 {
-		return nil, withHint(fmt.Errorf("it was pinned with %s set, and a lock file keeps no values", term.List(lacking, "and")),
-			"give --env %s=VALUE again", lacking[0])
-	}
-	root, err := r.client.Resolve(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := r.signer(ctx, root); err != nil {
-		return nil, err
-	}
-	platform := r.platform
-	if platform == "" {
-		platform = reading.Platform
-	}
-	rosters, err := r.extract.ReadRoot(ctx, root, platform, options)
-	return &lock.Sighting{Digest: root.Descriptor.Digest.String(), Rosters: rosters}, err
-}
-
-// variableNames returns the names in NAME=value pairs, sorted.
-func variableNames(env []string) []string {
-	var names []string
-	for _, pair := range env {
-		name, _, _ := strings.Cut(pair, "=")
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+func day(t time.Time) string {
+	return t.UTC().Format(time.DateOnly)
 }

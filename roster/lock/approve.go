@@ -94,15 +94,3 @@ func (f *File) Approve(name string, a *Approval) error {
 	}
 	return nil
 }
-
-// Withdraw ends the server's latest approval without a new one.
-func (s *Server) Withdraw(by string, at time.Time, reason string) error {
-	switch {
-	case !s.WithdrawnAt.IsZero():
-		return fmt.Errorf("the approval of %s was already withdrawn on %s", s.Name, s.WithdrawnAt.Format(time.DateOnly))
-	case at.Before(s.ApprovedAt):
-		return fmt.Errorf("%s has a later approval, of %s", s.Name, s.ApprovedAt.Format(time.RFC3339))
-	}
-	s.WithdrawnAt, s.WithdrawnBy, s.WithdrawnFor = at, by, reason
-	return nil
-}

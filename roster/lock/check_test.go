@@ -11,8 +11,47 @@ import (
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/extract"
 	"github.com/rollcall/rollcall/roster/lock"
 )
+
+// A readerFunc returns nil for a source that is gone.
+type readerFunc func(source string, opts extract.Options) *roster.Roster
+
+func (read readerFunc) Rosters(_ context.Context, source, _ string, opts extract.Options) ([]*roster.Roster, error) {
+	if r := read(source, opts); r != nil {
+		return []*roster.Roster{r}, nil
+	}
+	return nil, errors.New("not found")
+}
+
+func TestAnApprovalIsReadAsItWasPinned(t *testing.T) {
+	for _, test := range []struct{ pinned, asked, want roster.Reading }{
+		{roster.Static, "", roster.Static},
+		{roster.Static, roster.Live, roster.Static},
+		{roster.Emulated, "", roster.Emulated},
+		{roster.Emulated, roster.Live, roster.Emulated},
+		{roster.Emulated, roster.Static, roster.Static},
+		{roster.Live, "", roster.Static},
+		{roster.Live, roster.Live, roster.Live},
+	} {
+		r := rosterOf("v1", "get")
+		r.Reading = test.pinned
+		a := draft("example.org/a:1", "2025-01-01", r, nil)
+		a.Reading.Args, a.Reading.Placeholders, a.Reading.Env = []string{"--key=${KEY}"}, []string{"KEY"}, []string{"MODE"}
+		var got string
+		new(lock.File).Check(t.Context(), a, lock.Query{
+			Options: extract.Options{Reading: test.asked, Env: []string{"KEY=k", "MODE=m", "OTHER=o"}},
+			Reader: readerFunc(func(_ string, opts extract.Options) *roster.Roster {
+				got = fmt.Sprint(opts.Reading, opts.Args, opts.Env)
+				return r
+			}),
+		})
+		if want := string(test.want) + "[--key=k] [MODE=m]"; got != want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
 
 func TestCheck(t *testing.T) {
 	with := func(r *roster.Roster, edit func(*roster.Roster)) *roster.Roster { edit(r); return r }
@@ -56,16 +95,12 @@ func TestCheck(t *testing.T) {
 			if test.pinned == nil {
 				test.pinned = v1()
 			}
-			q := lock.Query{Now: day("2025-01-02"), Read: func(_ context.Context, ref ociread.Reference) (*lock.Sighting, error) {
-				r := test.now
-				if ref.Digest == digest.FromString("v1") {
-					r = test.again
+			q := lock.Query{Now: day("2025-01-02"), Reader: readerFunc(func(source string, _ extract.Options) *roster.Roster {
+				if strings.HasSuffix(source, digest.FromString("v1").String()) {
+					return test.again
 				}
-				if r == nil {
-					return nil, errors.New("not found")
-				}
-				return &lock.Sighting{Digest: r.Image.ManifestDigest, Rosters: []*roster.Roster{r}}, nil
-			}}
+				return test.now
+			})}
 			if test.date != "" {
 				q.Now = day(test.date)
 			}

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +13,7 @@ import (
 	"github.com/opencontainers/go-digest"
 	"github.com/tailscale/hujson"
 
+	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/internal/document"
 )
@@ -47,13 +48,16 @@ func Load(path string) (*File, error) {
 // load also returns the line of the file's first comment, or 0.
 func load(path string) (f *File, commentLine int, err error) {
 	text, err := document.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, &ociread.Error{Err: err, Advice: "rollcall pin makes one, and --lock names another"}
+	}
 	if err != nil {
 		return nil, 0, err
 	}
 	f, commentLine, err = decode(text)
 	switch {
 	case err == nil:
-		f.dir = filepath.Dir(path)
+		f.path = path
 		return f, commentLine, nil
 	case errors.Is(err, ErrNewer):
 		return nil, 0, &Error{path, err, "upgrade rollcall; the file was left as it is"}
@@ -182,7 +186,7 @@ func (a *Approval) complete(next *Approval) error {
 		t := &a.Tools[i]
 		if t.Definition == nil {
 			t.Definition = shared[t.Fingerprint]
-		} else if err := a.checkFingerprint(t); err != nil {
+		} else if err := t.checkFingerprint(); err != nil {
 			return err
 		}
 		if t.Definition == nil || t.Definition.Name != t.Name {
@@ -223,7 +227,9 @@ func (a *Approval) checkRecord() error {
 		return errors.New(`"approvedAt" is missing`)
 	case a.ReviewEveryDays < 1 || a.ReviewEveryDays > century:
 		return fmt.Errorf(`"reviewEveryDays" must be from 1 to %d`, century)
-	case a.Image.Reference == "" || !digest.DigestRegexpAnchored.MatchString(a.Image.Digest):
+	case a.CallsPerMinute < 0:
+		return errors.New(`"callsPerMinute" is negative`)
+	case a.Image.Reference == "" || !a.IsHosted() && !digest.DigestRegexpAnchored.MatchString(a.Image.Digest):
 		return errors.New(`"image" needs a reference and a digest`)
 	case a.Tools == nil:
 		return errors.New(`"tools" is missing`)
@@ -233,15 +239,11 @@ func (a *Approval) checkRecord() error {
 		oneOf("publisher", &a.Publisher, Confirmed, Deferred),
 		oneOf("artefact", &a.Artefact, Confirmed, Deferred),
 		oneOf("endpoint", &a.Endpoint, Confirmed, Deferred),
-		oneOf("kind", &a.Reading.Kind, roster.Static, roster.Live),
+		oneOf("kind", &a.Reading.Kind, roster.Static, roster.Emulated, roster.Live),
 	)
 }
 
-// checkFingerprint can check only the schemes that this release writes.
-func (a *Approval) checkFingerprint(t *Tool) error {
-	if scheme := a.Reading.Scheme; scheme != roster.StaticScheme && scheme != roster.LiveScheme {
-		return nil
-	}
+func (t *Tool) checkFingerprint() error {
 	sealed := *t.Definition
 	if err := sealed.Seal(); err != nil {
 		return err

@@ -2,18 +2,21 @@ package lock
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/extract"
 )
 
 // Reference returns the image of an approval, as seen from the working folder.
 func (f *File) Reference(a *Approval) (ociread.Reference, error) {
 	ref, err := ociread.ParseReference(a.Image.Reference)
 	if err == nil && ref.Local() && !filepath.IsAbs(ref.Location) {
-		ref.Location = filepath.Join(f.dir, ref.Location)
+		ref.Location = filepath.Join(filepath.Dir(f.path), ref.Location)
 	}
 	return ref, err
 }
@@ -22,7 +25,7 @@ func (f *File) Reference(a *Approval) (ociread.Reference, error) {
 // so that the file works from any folder and in any checkout.
 func (f *File) Relative(ref ociread.Reference) ociread.Reference {
 	if ref.Local() && !filepath.IsAbs(ref.Location) {
-		if path, err := filepath.Rel(absolute(f.dir), absolute(ref.Location)); err == nil {
+		if path, err := filepath.Rel(absolute(filepath.Dir(f.path)), absolute(ref.Location)); err == nil {
 			ref.Location = filepath.ToSlash(path)
 		}
 	}
@@ -68,8 +71,8 @@ func (f *File) Find(ref ociread.Reference, r *roster.Roster) []*Server {
 	return related
 }
 
-// Called returns the server of that name or, if name is an image, those that
-// [File.Find] gives for it.
+// Called returns the server of that name or else, if name is an image, those that
+// [File.Find] gives for it, or, if it is a URL, those that are hosted there.
 func (f *File) Called(name string) []*Server {
 	if server := f.Server(name); server != nil {
 		return []*Server{server}
@@ -77,7 +80,30 @@ func (f *File) Called(name string) []*Server {
 	if ref, err := ociread.ParseReference(name); err == nil {
 		return f.Find(ref, nil)
 	}
-	return nil
+	kept, _, err := keepURL(name)
+	return slices.DeleteFunc(slices.Clone(f.Servers), func(s *Server) bool {
+		return err != nil || s.Image.Reference != name && strings.TrimSuffix(s.Image.Reference, "/") != strings.TrimSuffix(kept, "/")
+	})
+}
+
+// One is like [File.Called], and fails unless there is exactly one.
+func (f *File) One(name string) (*Server, error) {
+	switch servers := f.Called(name); len(servers) {
+	case 0:
+		return nil, &ociread.Error{Err: fmt.Errorf("%s has no server called %q", f.path, extract.Name(name)), Advice: "rollcall history lists them"}
+	case 1:
+		return servers[0], nil
+	default:
+		return nil, errSeveral(extract.Name(name), servers)
+	}
+}
+
+func errSeveral(name string, servers []*Server) error {
+	var names []string
+	for _, server := range servers {
+		names = append(names, server.Name)
+	}
+	return &ociread.Error{Err: fmt.Errorf("%s could be %s", name, strings.Join(names, " or ")), Advice: "say which by its name; pin takes that with --name"}
 }
 
 func tagOf(ref ociread.Reference) string {

@@ -2,13 +2,15 @@
 // reviewer approved, how each tool was defined, what the reviewer made of it,
 // and every approval before.
 //
-// [Load] reads a file and [Update] changes one. [File.Approve] adds an
-// approval, [Server.During] finds earlier ones, and [File.Check] holds one
-// against an image as it is now.
+// [Read] reads a server for an approval, and [Pin] writes that. [Load] reads a
+// file, [Server.During] finds earlier approvals, and [File.Check] holds one
+// against the server as it is now.
 package lock
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -34,8 +36,8 @@ type File struct {
 	Format  int       `json:"format"`
 	Servers []*Server `json:"servers"`
 
-	// dir is the file's folder, where its relative paths start.
-	dir string
+	// path is the file's own. Its relative paths start at its folder.
+	path string
 }
 
 // A Server is one server's latest approval, and those before it.
@@ -48,7 +50,7 @@ type Server struct {
 	Line int `json:"-"`
 }
 
-// An Approval is one reviewer's decision about one image.
+// An Approval is one reviewer's decision about one image or hosted server.
 type Approval struct {
 	Approver   string    `json:"approver"`
 	ApprovedAt time.Time `json:"approvedAt"`
@@ -73,6 +75,12 @@ type Approval struct {
 	Note      string   `json:"note"`
 	Transport string   `json:"transport"`
 
+	// ClientConfirms says that a client which the guard cannot have ask the user
+	// confirms destructive calls by itself.
+	ClientConfirms bool `json:"clientConfirms,omitempty"`
+	// CallsPerMinute, unless it is 0, limits each session of the guard.
+	CallsPerMinute int `json:"callsPerMinute,omitempty"`
+
 	Image   Image   `json:"image"`
 	Reading Reading `json:"reading"`
 
@@ -90,7 +98,8 @@ type Approval struct {
 // Image names the approved bytes and where they came from.
 type Image struct {
 	// Reference is the image as it was named. A relative path in it starts at
-	// the lock file's folder.
+	// the lock file's folder. For a hosted server it is the URL, with placeholders
+	// for its secrets, and the other fields are empty.
 	Reference string `json:"reference"`
 	// Digest is that of the index, or of the manifest where there is no index.
 	Digest string `json:"digest"`
@@ -101,21 +110,6 @@ type Image struct {
 	Revision string `json:"revision,omitempty"`
 	// Signer is set only if a signature was verified.
 	Signer string `json:"signer,omitempty"`
-}
-
-// Reading says how the tools were read, so that they can be read so again.
-type Reading struct {
-	Kind            roster.Reading `json:"kind"`
-	Scheme          string         `json:"scheme"`
-	ProtocolVersion string         `json:"protocolVersion,omitempty"`
-	// Platform is the one that was read, or [AllPlatforms].
-	Platform string `json:"platform"`
-	// Args replace the image's Cmd unless they are nil.
-	Args []string `json:"args,omitzero"`
-	// Env names the variables that were set. Their values are never kept.
-	Env    []string `json:"env,omitempty"`
-	Marker string   `json:"marker,omitempty"`
-	File   string   `json:"file,omitempty"`
 }
 
 // Trust is the reviewer's view of who stands behind a server.
@@ -211,6 +205,29 @@ func (a *Approval) Due() time.Time {
 // Withdrawn reports whether the approval was withdrawn by that time.
 func (a *Approval) Withdrawn(now time.Time) bool {
 	return !a.WithdrawnAt.IsZero() && !a.WithdrawnAt.After(now)
+}
+
+// Lapse returns why the approval no longer stands at that time, or nil.
+func (a *Approval) Lapse(now time.Time) error {
+	switch {
+	case a.Withdrawn(now):
+		return fmt.Errorf("the approval was withdrawn on %s", a.WithdrawnAt.Format(time.DateOnly))
+	case now.After(a.Due()):
+		return fmt.Errorf("the review is overdue since %s", a.Due().Format(time.DateOnly))
+	}
+	return nil
+}
+
+// Covers reports whether a digest is the approved one, or that of one of its
+// platforms.
+func (a *Approval) Covers(digest string) bool {
+	return digest != "" && (digest == a.Image.Digest || slices.Contains(slices.Collect(maps.Values(a.Image.Platforms)), digest))
+}
+
+// Pinned returns the reference that names the approved bytes by their digest.
+func (a *Approval) Pinned() string {
+	name, _, _ := strings.Cut(a.Image.Reference, "@sha")
+	return name + "@" + a.Image.Digest
 }
 
 // Roster returns the approved definitions.

@@ -1,9 +1,6 @@
 package lock
 
 import (
-	"fmt"
-	"path"
-
 	"github.com/rollcall/rollcall/roster"
 )
 
@@ -60,29 +57,4 @@ func annotatedClass(t *roster.Tool) (roster.Class, Origin) {
 		return class, ByAnnotations
 	}
 	return class, ByDefault
-}
-
-// Edit calls edit for each tool whose name is pattern, or else matches it as
-// in [path.Match]. It fails if there is none, since a typo would otherwise
-// leave a tool as it was without a word.
-func (a *Approval) Edit(pattern string, edit func(*Tool)) error {
-	var named, matched []*Tool
-	for i := range a.Tools {
-		tool := &a.Tools[i]
-		if tool.Name == pattern {
-			named = append(named, tool)
-		} else if ok, _ := path.Match(pattern, tool.Name); ok || pattern == "*" { // a bad pattern matches nothing
-			matched = append(matched, tool)
-		}
-	}
-	if named != nil {
-		matched = named
-	}
-	if matched == nil {
-		return fmt.Errorf("no tool matches %q", pattern)
-	}
-	for _, tool := range matched {
-		edit(tool)
-	}
-	return nil
 }

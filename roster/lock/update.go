@@ -11,9 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/gofrs/flock"
 
@@ -26,7 +25,7 @@ func Open(path string) (*File, error) {
 	f, commentLine, err := load(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return &File{Kind: Kind, Format: Format, Servers: []*Server{}, dir: filepath.Dir(path)}, nil
+		return &File{Kind: Kind, Format: Format, Servers: []*Server{}, path: path}, nil
 	case commentLine > 0:
 		return nil, &Error{path, fmt.Errorf("line %d has a comment, which writing the file would lose", commentLine),
 			`move it to the server's "note"`}
@@ -44,7 +43,7 @@ func Update(ctx context.Context, path string, change func(*File) error) error {
 	if err != nil {
 		target = path
 	}
-	release, err := acquire(ctx, beside(target, ".lock"))
+	release, err := acquire(ctx, filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".lock"))
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
@@ -62,16 +61,13 @@ func Update(ctx context.Context, path string, change func(*File) error) error {
 		_, _, err = decode(string(data))
 	}
 	if err == nil {
-		err = replace(target, data)
+		clearLeftovers(target)
+		err = document.WriteFile(target, data)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
-}
-
-func beside(path, suffix string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+suffix)
 }
 
 // acquire locks a file that exists only while it is held, so that nothing is
@@ -101,31 +97,15 @@ func acquire(ctx context.Context, path string) (release func(), err error) {
 	}
 }
 
-// replace runs under the lock, so its temporary file has a fixed name, and the
-// next write clears one that a killed process left.
-func replace(path string, data []byte) error {
-	temporary := beside(path, ".tmp")
-	os.Remove(temporary)
-	defer os.Remove(temporary)
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
+// clearLeftovers removes the temporary files of writers that were killed. No
+// other is at work while the lock is held.
+func clearLeftovers(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // they do no harm
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), document.TemporaryPrefix(path)) {
+			os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
 	}
-	if old, err := os.Stat(path); err == nil {
-		_ = file.Chmod(old.Mode()) // some filesystems have no modes
-	}
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(temporary, path); err != nil {
-		return err
-	}
-	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = folder.Sync() // not every system can
-		folder.Close()
-	}
-	return nil
 }
 
 // encode writes each definition once for as long as it stays the same, so that
@@ -144,7 +124,7 @@ func (f *File) encode() ([]byte, error) {
 	if err := encoder.Encode(written); err != nil {
 		return nil, err
 	}
-	data := escapeUnseen(text.String())
+	data := document.EscapeUnseen(text.String())
 	if len(data) > document.MaxSize {
 		return nil, fmt.Errorf("it would be %w of %d MiB", document.ErrLimit, document.MaxSize>>20)
 	}
@@ -165,20 +145,4 @@ func (s *Server) withoutRepeats() *Server {
 		}
 	}
 	return &written
-}
-
-// escapeUnseen spells out, in JSON text, each character that a reviewer could
-// not see.
-func escapeUnseen(text string) []byte {
-	out := bytes.NewBuffer(make([]byte, 0, len(text)))
-	for _, r := range text {
-		if r < unicode.MaxASCII || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
-			out.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(out, `\u%04x`, unit)
-		}
-	}
-	return out.Bytes()
 }

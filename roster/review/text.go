@@ -129,14 +129,24 @@ type suspect struct {
 	passage
 }
 
-func (s *subject) checkTexts(allTools map[string]bool) {
-	// The instructions come last, as a definition of no tool.
-	definitions := make([][]passage, len(s.tools)+1)
-	for i, t := range s.tools {
-		definitions[i] = passages(t.definition)
+func (s suspect) severity() Severity {
+	if s.Strong {
+		return High
 	}
-	definitions[len(s.tools)] = s.serverPassages()
+	return Medium
+}
 
+// definitions returns the passages of each tool, and last those of no tool.
+func (s *subject) definitions() [][]passage {
+	var all [][]passage
+	for _, t := range s.tools {
+		all = append(all, passages(t.definition))
+	}
+	return append(all, s.serverPassages())
+}
+
+func (s *subject) checkTexts(allTools map[string]bool) {
+	definitions := s.definitions()
 	scanner := &poison.Scanner{Own: s.ownNames(definitions), Others: allTools}
 	suspects := make([][]suspect, len(definitions))
 	var group errgroup.Group
@@ -160,11 +170,7 @@ func (s *subject) checkTexts(allTools map[string]bool) {
 			tool, declared = &s.tools[i], s.tools[i].definition.Source
 		}
 		for _, suspect := range found {
-			severity := Medium
-			if suspect.Strong {
-				severity = High
-			}
-			finding := s.add(Rule{ID: string(suspect.Kind)}, severity, tool, "%s: %s", suspect.where, suspect.What)
+			finding := s.add(Rule{ID: string(suspect.Kind)}, suspect.severity(), tool, "%s: %s", suspect.where, suspect.What)
 			finding.Quote, finding.Source = suspect.Quote, places.find(suspect.Quote, declared)
 		}
 	}
@@ -210,4 +216,27 @@ func (s *subject) scan(scanner *poison.Scanner, definition []passage, clean map[
 		}
 	}
 	return suspects
+}
+
+// A Scanner applies the rules about text to what one server's tools return. It is
+// safe for concurrent use.
+type Scanner struct {
+	server  *subject
+	scanner *poison.Scanner
+}
+
+// NewScanner returns a scanner for the server that has that roster.
+func NewScanner(r *roster.Roster) *Scanner {
+	s := newSubject(Server{Roster: r})
+	return &Scanner{s, &poison.Scanner{Own: s.ownNames(s.definitions())}}
+}
+
+// Scan returns the findings in every string of decoded JSON, worst first.
+func (s *Scanner) Scan(data any) []Finding {
+	var findings []Finding
+	for _, found := range s.server.scan(s.scanner, passages(&roster.Tool{Extra: map[string]any{"": data}}), map[passage]bool{}) {
+		findings = append(findings, Finding{Rule: string(found.Kind), Severity: found.severity(), Message: found.What, Quote: found.Quote})
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return b.Severity.rank() - a.Severity.rank() })
+	return findings
 }

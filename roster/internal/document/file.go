@@ -224,7 +224,7 @@ func WriteFile(path string, data []byte) error {
 	if err == nil {
 		mode = old.Mode().Perm()
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".rollcall-"+rand.Text()+".tmp")
+	temporary := filepath.Join(filepath.Dir(path), TemporaryPrefix(path)+rand.Text()+".tmp")
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
@@ -246,4 +246,10 @@ func WriteFile(path string, data []byte) error {
 		folder.Close()
 	}
 	return nil
+}
+
+// TemporaryPrefix starts the name of the file that [WriteFile] makes beside path,
+// and leaves there if it is killed.
+func TemporaryPrefix(path string) string {
+	return "." + filepath.Base(path) + ".rollcall-"
 }

@@ -2,6 +2,8 @@ package term
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -47,4 +49,15 @@ func Place(path string, line int) string {
 		return path
 	}
 	return fmt.Sprintf("%s:%d", path, line)
+}
+
+// Command joins words, quoting those that would not read as one.
+func Command(words []string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n\"'") {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -1,10 +1,12 @@
-package main
+// Package approvals shows the approvals of a lock file, and the calls of a record.
+package approvals
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/changes"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
@@ -12,24 +14,24 @@ import (
 	"github.com/rollcall/rollcall/roster/lock"
 )
 
-// printStep shows what a new approval would change.
-func printStep(p *term.Printer, name string, previous, next *lock.Approval) {
+// Step shows what a new approval would change.
+func Step(p *term.Printer, name string, previous, next *lock.Approval) {
 	p.Printf("%s\n", p.Paint(term.Bold, fmt.Sprintf("%s, since %s approved it on %s", name, previous.Approver, day(previous.ApprovedAt))))
-	printApprovalChanges(p, "  ", previous, next)
+	printChanges(p, "  ", previous, next)
 	p.Printf("\n")
 }
 
-// printApprovalChanges shows what changed in the record, the interface and the
+// printChanges shows what changed in the record, the interface and the
 // decisions about each tool.
-func printApprovalChanges(p *term.Printer, indent string, previous, next *lock.Approval) {
+func printChanges(p *term.Printer, indent string, previous, next *lock.Approval) {
 	compare := func(field, was, is string) {
 		if was != is {
 			p.Paragraph(indent, term.Sprintf("%s %s → %s", p.Paint(term.Dim, field+":"), cmp.Or(was, "(none)"), cmp.Or(is, "(none)")))
 		}
 	}
-	was := approvalFacts(previous)
-	for i, fact := range approvalFacts(next) {
-		compare(fact.label, was[i].value, fact.value)
+	was := facts(previous)
+	for i, is := range facts(next) {
+		compare(is.label, was[i].value, is.value)
 	}
 	decided := map[string]string{}
 	for _, tool := range slices.Backward(previous.Tools) {
@@ -42,7 +44,7 @@ func printApprovalChanges(p *term.Printer, indent string, previous, next *lock.A
 		}
 	}
 	d := roster.Diff(previous.Roster(), next.Roster())
-	if previous.Image.Digest == next.Image.Digest {
+	if previous.Covers(next.Image.Digest) {
 		d.Unknown = nil // what could not be read of the same bytes is the same
 	}
 	changes.Text(p, indent, d, changes.Full)
@@ -51,26 +53,52 @@ func printApprovalChanges(p *term.Printer, indent string, previous, next *lock.A
 	}
 }
 
-type approvalFact struct{ label, value string }
+type fact struct{ label, value string }
 
-// approvalFacts lists the same labels for every approval.
-func approvalFacts(a *lock.Approval) []approvalFact {
-	reading := strings.Join(slices.DeleteFunc([]string{
-		string(a.Reading.Kind), a.Reading.Platform, labelled("variables", a.Reading.Env), a.Reading.Marker, a.Reading.File,
-	}, func(s string) bool { return s == "" }), "; ")
-	return []approvalFact{
-		{"image", a.Image.Reference},
+// facts lists the same labels for every approval.
+func facts(a *lock.Approval) []fact {
+	r, image, endpoint := a.Reading, a.Image.Reference, ""
+	if a.IsHosted() {
+		image, endpoint = "", image
+	}
+	var guard []string
+	if a.ClientConfirms {
+		guard = append(guard, "the client confirms by itself")
+	}
+	if a.CallsPerMinute > 0 {
+		guard = append(guard, term.Count(a.CallsPerMinute, "call")+" a minute")
+	}
+	return []fact{
+		{"image", image},
+		{"url", endpoint},
 		{"digest", a.Image.Digest},
 		{"source", strings.TrimSpace(a.Image.Source + " " + a.Image.Revision)},
 		{"signer", a.Image.Signer},
-		{"reading", reading},
-		{"arguments", commandText(a.Reading.Args)},
+		{"reading", join(string(r.Kind), r.Platform, labelled("variables", r.Env), labelled("mounts", r.Mounts), r.Marker, r.File)},
+		{"arguments", term.Command(r.Args)},
+		{"headers", join(r.Headers...)},
 		{"transport", a.Transport},
 		{"trust", fmt.Sprintf("%s, reviewed every %s", a.Trust, term.Count(a.ReviewEveryDays, "day"))},
 		{"checks", fmt.Sprintf("publisher %s, artefact %s, endpoint %s", a.Publisher, a.Artefact, a.Endpoint)},
 		{"credentials", a.Credentials},
 		{"backs", strings.Join(a.Endpoints, ", ")},
+		{"guard", join(guard...)},
 	}
+}
+
+func join(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), "; ")
+}
+
+func labelled(label string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return label + ": " + strings.Join(names, ", ")
+}
+
+func day(t time.Time) string {
+	return t.UTC().Format(time.DateOnly)
 }
 
 // decisionWords returns "read, exposed, private data".
@@ -107,7 +135,8 @@ func exposure(a *lock.Approval) string {
 	return fmt.Sprintf("%s, %d exposed", term.Count(len(a.Tools), "tool"), exposed)
 }
 
-func printPinned(p *term.Printer, path, name string, a *lock.Approval) {
+// Pinned shows an approval that has been written.
+func Pinned(p *term.Printer, path, name string, a *lock.Approval) {
 	p.Printf("%s\n", p.Paint(term.Bold, fmt.Sprintf("pinned %s in %s: %s", name, path, exposure(a))))
 	table := &term.Table{Indent: "  ", Columns: []term.Column{{}, {Fit: term.Wrap}}}
 	for _, tool := range a.Tools {
@@ -130,12 +159,12 @@ func toolRemark(t lock.Tool) string {
 }
 
 func printApproval(p *term.Printer, indent string, a *lock.Approval) {
-	facts := newFactSheet(p)
-	facts.Indent = indent
-	for _, fact := range approvalFacts(a) {
-		facts.add(fact.label, fact.value)
+	table := &term.Table{Indent: indent, Columns: []term.Column{{}, {Fit: term.Wrap}}}
+	approved := fmt.Sprintf("by %s on %s; the next review is due on %s", a.Approver, day(a.ApprovedAt), day(a.Due()))
+	for _, f := range append(facts(a), fact{"note", a.Note}, fact{"approved", approved}) {
+		if f.value != "" {
+			table.Row(p.Paint(term.Dim, f.label), f.value)
+		}
 	}
-	facts.add("note", a.Note)
-	facts.add("approved", fmt.Sprintf("by %s on %s; the next review is due on %s", a.Approver, day(a.ApprovedAt), day(a.Due())))
-	p.Table(&facts.Table)
+	p.Table(table)
 }

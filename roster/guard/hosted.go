@@ -1,0 +1,163 @@
+package guard
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rollcall/rollcall/ociread"
+	"github.com/rollcall/rollcall/roster/internal/mcp"
+	"github.com/rollcall/rollcall/roster/lock"
+)
+
+const (
+	// sendPatience bounds the wait for a message that has no answer.
+	sendPatience = 30 * time.Second
+	// listenDelay is the pause before the stream of notifications is opened again.
+	listenDelay = time.Second
+)
+
+// hosted is a server that is reached over Streamable HTTP.
+type hosted struct {
+	http  *mcp.HTTP
+	relay *relay
+	// ctx ends every request.
+	ctx    context.Context
+	cancel context.CancelFunc
+	// requests holds, by ID, a *request for each that is under way.
+	requests sync.Map
+	listen   sync.Once
+}
+
+type request struct {
+	cancel context.CancelFunc
+	done   <-chan struct{}
+	modern bool
+}
+
+func connect(endpoint *lock.Endpoint, client *ociread.Client, r *relay) (upstream, error) {
+	var transport http.RoundTripper
+	if client != nil {
+		address, err := url.Parse(endpoint.URL)
+		if err != nil {
+			return nil, errors.New("the endpoint's URL is not valid") // err would quote its query
+		}
+		if transport, err = client.Transport(address); err != nil {
+			return nil, err
+		}
+	}
+	h := &hosted{http: mcp.NewHTTP(endpoint.URL, endpoint.Header, transport), relay: r}
+	h.ctx, h.cancel = context.WithCancel(context.Background())
+	return h, nil
+}
+
+func (h *hosted) header(m *message) http.Header {
+	h.relay.mu.Lock()
+	revision := cmp.Or(m.revision(), h.relay.revision)
+	h.relay.mu.Unlock()
+	header := mcp.Header(revision, m.method, "")
+	if isModern(m) {
+		var arguments map[string]any
+		_ = json.Unmarshal(m.params["arguments"], &arguments) // there may be none
+		mcp.MirrorParams(header, cmp.Or(m.params.text("name"), m.params.text("uri"), m.params.text("taskId")), m.schema, arguments)
+	}
+	return header
+}
+
+func (h *hosted) send(m *message) error {
+	if m.method != "" && m.id != "" {
+		ctx, cancel := context.WithCancel(h.ctx)
+		h.requests.Store(m.id, &request{cancel, ctx.Done(), isModern(m)})
+		go func() {
+			defer cancel()
+			h.exchange(ctx, m)
+		}()
+		if m.method == methodInitialize {
+			<-ctx.Done() // what follows needs the session's ID
+		}
+		return nil
+	}
+	if found, ok := h.requests.Load(idOf(m.params["requestId"])); ok && m.method == methodCancelled {
+		cancelled := found.(*request)
+		cancelled.cancel()
+		if cancelled.modern {
+			return nil // closing its stream is how a modern request is cancelled
+		}
+	}
+	ctx, cancel := context.WithTimeout(h.ctx, sendPatience)
+	defer cancel()
+	err := h.http.Send(ctx, m.raw, h.header(m))
+	if m.method == "notifications/initialized" {
+		h.listen.Do(func() { go h.follow() })
+	}
+	return err
+}
+
+func (h *hosted) exchange(ctx context.Context, m *message) {
+	defer h.requests.Delete(m.id)
+	err := h.http.Post(ctx, m.raw, h.header(m), func(raw []byte) bool { return h.receive(raw, m.id) })
+	if ctx.Err() == nil {
+		h.relay.fail(m.id, cmp.Or(err, errors.New("the server's answer is to another request")))
+	}
+	// A client on stdio starts a new session only by starting the guard again.
+	failed, _ := errors.AsType[*mcp.Error](err)
+	if failed != nil && failed.Status == http.StatusNotFound && !isModern(m) && m.method != methodInitialize {
+		h.relay.end(errors.New("the server has ended the session"))
+	}
+}
+
+// receive passes on what came in answer to the request id, and reports whether
+// that holds the answer itself.
+func (h *hosted) receive(body []byte, id string) (answered bool) {
+	text := jsontext.Value(bytes.Clone(body))
+	if text.Compact() != nil {
+		return false
+	}
+	for _, raw := range unbatch(text) {
+		given, method, _ := salvage(raw)
+		if given == "" && method == "" && id != "" {
+			// A server that refuses a request unread cannot name it.
+			if m, err := parse(raw); err == nil {
+				m.set("id", jsontext.Value(id))
+				given, raw = id, m.raw
+			}
+		}
+		answered = answered || method == "" && given == id && id != ""
+		h.relay.fromServer(raw)
+	}
+	return answered
+}
+
+// follow passes on what a legacy server sends of its own accord.
+func (h *hosted) follow() {
+	for h.ctx.Err() == nil {
+		err := h.http.Listen(h.ctx, h.header(&message{}), func() {}, func(raw []byte) bool { return h.receive(raw, "") })
+		if _, refused := errors.AsType[*mcp.Error](err); refused {
+			return // a server need not offer this stream
+		}
+		h.relay.forgetListing() // a change may be announced while nobody listens
+		time.Sleep(listenDelay)
+	}
+}
+
+func (h *hosted) stop(ctx context.Context, grace time.Duration) {
+	patience, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	h.requests.Range(func(_, found any) bool {
+		select {
+		case <-found.(*request).done:
+		case <-patience.Done():
+		}
+		return true
+	})
+	h.cancel()
+	h.http.Close(context.WithoutCancel(ctx), h.header(&message{}))
+}
