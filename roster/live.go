@@ -11,16 +11,16 @@ import (
 	"sync"
 )
 
-// LiveScheme is the [Roster.Scheme] of a live reading.
+// LiveScheme is the [Roster.Scheme] of an emulated or a live reading.
 const LiveScheme = "live-1"
 
 // A Session is what a running server said besides its tools, and under which
 // conditions. Its name, version and instructions are in [Roster.Server].
 type Session struct {
-	// Transport is "stdio" or "http".
+	// Transport is "stdio", "http" for Streamable HTTP, or "sse" for the older one.
 	Transport string `json:"transport"`
-	// Network is "none" for a server that ran in the sandbox, and empty for a
-	// hosted one.
+	// Network is "none" for a server that ran in the sandbox or the emulator, and
+	// empty for a hosted one.
 	Network string `json:"network,omitempty"`
 	// ProtocolVersion is the revision that was spoken. Servers send other tool
 	// fields under other revisions, so a fingerprint holds only beside it.
@@ -28,7 +28,8 @@ type Session struct {
 	// Handshake is "server/discover" or "initialize".
 	Handshake         string   `json:"handshake"`
 	SupportedVersions []string `json:"supportedVersions,omitempty"`
-	// FirstAnswerMillis is how long the server took to answer anything.
+	// FirstAnswerMillis is how long the server took to answer anything, on the
+	// emulator's own clock if it ran there.
 	FirstAnswerMillis int64 `json:"firstAnswerMs"`
 
 	// These are as the server sent them. A list is nil if it was not offered.

@@ -5,24 +5,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
-	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/mcp"
 )
 
 const (
-	// firstModern is the revision that replaced initialize with server/discover.
-	// Revisions are dates, so they sort as text.
-	firstModern = "2026-07-28"
-	lastLegacy  = "2025-11-25"
-	metaPrefix  = "io.modelcontextprotocol/"
-
 	// discoverPatience is how long a server may sit on a server/discover that it
 	// has taken, before it counts as one that ignores unknown methods.
 	discoverPatience = 2 * time.Second
 	// initializePatience is how long it may then sit on initialize too.
 	initializePatience = 12 * time.Second
+	// tick is how often a silent server is looked at.
+	tick = 100 * time.Millisecond
+
+	methodDiscover, methodInitialize = "server/discover", "initialize"
 )
 
 // features are the capabilities whose lists are recorded.
@@ -36,33 +35,26 @@ type chokeError struct{ error }
 
 func (e chokeError) Unwrap() error { return e.error }
 
-// open shakes hands, and records what the server says of itself.
-func (s *session) open(ctx context.Context, r *roster.Roster, discover bool) error {
-	hello, err := s.shakeHands(ctx, discover)
-	if err != nil {
-		return err
-	}
-	hello = s.secrets.mask(hello).(object)
-	s.facts.ProtocolVersion = s.version
-	s.facts.Capabilities = field[object](hello, "capabilities")
-	s.facts.SupportedVersions = texts(hello["supportedVersions"])
-	if s.facts.ServerInfo = field[object](hello, "_meta", metaPrefix+"serverInfo"); s.facts.ServerInfo == nil {
-		s.facts.ServerInfo = field[object](hello, "serverInfo")
-	}
-	r.Server = roster.Server{
-		Name:         field[string](s.facts.ServerInfo, "name"),
-		Version:      field[string](s.facts.ServerInfo, "version"),
-		Instructions: field[string](hello, "instructions"),
-	}
-	s.subscribe(ctx)
-	return nil
+func isChoke(err error) bool {
+	_, ok := errors.AsType[chokeError](err)
+	return ok
 }
 
+// shakeHands agrees on a revision, and returns what the server says of itself.
 func (s *session) shakeHands(ctx context.Context, discover bool) (object, error) {
 	if !discover {
-		return s.initialize(ctx, lastLegacy, nil)
+		return s.initialize(ctx, mcp.LastLegacy, forever)
 	}
-	version, legacy := firstModern, lastLegacy
+	hello, err := s.negotiate(ctx)
+	// A server that ended before it read anything was not hurt by what it was sent.
+	if errors.Is(err, errSilence) || isExit(err) && (s.answered || !s.transport.pending()) {
+		err = chokeError{err}
+	}
+	return hello, err
+}
+
+func (s *session) negotiate(ctx context.Context) (object, error) {
+	version := mcp.FirstModern
 	for range 2 {
 		hello, err := s.discover(ctx, version)
 		offered := texts(hello["supportedVersions"])
@@ -72,99 +64,118 @@ func (s *session) shakeHands(ctx context.Context, discover bool) (object, error)
 		switch {
 		case err == nil && slices.Contains(offered, version):
 			return hello, nil
+		case s.ended != nil && err != nil:
+			return nil, err
 		case errors.Is(err, errSilence):
 			return s.afterSilence(ctx)
-		case ctx.Err() != nil:
-			return nil, err
-		case s.ended != nil:
-			return nil, s.blameDiscover(err)
-		}
-		if len(offered) == 0 {
-			break
 		}
 		// A revision that we know is a better choice than a newer one.
-		slices.Sort(offered)
-		if older, _ := slices.BinarySearch(offered, firstModern); older > 0 {
-			legacy = offered[older-1]
-			break
+		if legacy := newestLegacy(offered); legacy != "" || len(offered) == 0 {
+			return s.initialize(ctx, cmp.Or(legacy, mcp.LastLegacy), forever)
 		}
-		version = offered[0]
+		version = slices.Min(offered)
 	}
-	hello, err := s.initialize(ctx, legacy, nil)
-	if err != nil && ctx.Err() == nil && s.ended != nil {
-		err = s.blameDiscover(err)
-	}
-	return hello, err
+	return s.initialize(ctx, mcp.LastLegacy, forever)
 }
 
-// blameDiscover spares a server that ended before it read anything.
-func (s *session) blameDiscover(err error) error {
-	if !s.answered && s.transport.pending() {
-		return err
+// newestLegacy returns the last of the revisions that have initialize, or "".
+func newestLegacy(revisions []string) (newest string) {
+	for _, revision := range revisions {
+		if revision < mcp.FirstModern {
+			newest = max(newest, revision)
+		}
 	}
-	return chokeError{err}
+	return newest
 }
 
 func (s *session) discover(ctx context.Context, version string) (object, error) {
-	s.facts.Handshake, s.version = "server/discover", version
-	s.meta = object{metaPrefix + "protocolVersion": version, metaPrefix + "clientCapabilities": object{}, metaPrefix + "clientInfo": clientInfo}
-	id := s.request(ctx, s.facts.Handshake, nil)
-	// A server that is still starting has not ignored anything.
-	const step = 100 * time.Millisecond
-	for waited := time.Duration(0); waited < discoverPatience; {
-		if hello, err := s.await(ctx, id, time.After(step)); !errors.Is(err, errSilence) {
-			return hello, err
-		}
-		if !s.transport.pending() {
-			waited += step
-		}
+	s.facts.Handshake, s.version = methodDiscover, version
+	s.meta = object{
+		mcp.MetaPrefix + "protocolVersion":    version,
+		mcp.MetaPrefix + "clientCapabilities": object{},
+		mcp.MetaPrefix + "clientInfo":         clientInfo,
 	}
-	return nil, errSilence
+	return s.greet(ctx, nil, discoverPatience)
 }
 
 // afterSilence tries initialize on a server that has not answered discover.
 func (s *session) afterSilence(ctx context.Context) (object, error) {
-	hello, err := s.initialize(ctx, lastLegacy, time.After(initializePatience))
+	hello, err := s.initialize(ctx, mcp.LastLegacy, initializePatience)
 	if _, refused := errors.AsType[*rpcError](err); refused {
 		// It was only slow, and may know no other handshake.
-		if hello, again := s.discover(ctx, firstModern); again == nil && hello["supportedVersions"] != nil {
+		if hello, again := s.discover(ctx, mcp.FirstModern); again == nil && hello["supportedVersions"] != nil {
 			return hello, nil
 		}
-	}
-	if err != nil && ctx.Err() == nil {
-		err = chokeError{err}
 	}
 	return hello, err
 }
 
-func (s *session) initialize(ctx context.Context, version string, patience <-chan time.Time) (object, error) {
-	s.facts.Handshake, s.version, s.meta = "initialize", "", nil
-	id := s.request(ctx, s.facts.Handshake, object{"protocolVersion": version, "capabilities": object{}, "clientInfo": clientInfo})
-	hello, err := s.await(ctx, id, patience)
+// initialize tries once more if the server refuses and names other revisions.
+func (s *session) initialize(ctx context.Context, version string, patience time.Duration) (object, error) {
+	s.facts.Handshake, s.version, s.meta = methodInitialize, "", nil
+	ask := func() (object, error) {
+		return s.greet(ctx, object{"protocolVersion": version, "capabilities": object{}, "clientInfo": clientInfo}, patience)
+	}
+	hello, err := ask()
+	if refusal, ok := errors.AsType[*rpcError](err); ok {
+		// The specification's example has data.supported. Others only say it in words.
+		offered := regexp.MustCompile(`20\d\d-\d\d-\d\d`).FindAllString(fmt.Sprint(refusal.data, refusal.message), -1)
+		if other := newestLegacy(slices.DeleteFunc(offered, func(v string) bool { return v == version })); other != "" {
+			version = other
+			hello, err = ask()
+		}
+	}
 	if _, refused := errors.AsType[*rpcError](err); refused {
 		return nil, fmt.Errorf("initialize: %w", err)
 	} else if err != nil {
 		return nil, err
 	}
 	s.version = cmp.Or(field[string](hello, "protocolVersion"), version)
-	s.send(ctx, object{"method": "notifications/initialized"})
+	s.send(object{"method": "notifications/initialized"})
 	return hello, nil
 }
 
+// greet sends the request of a handshake. Patience runs only once the server has
+// taken that, since one that is still starting has not ignored anything.
+func (s *session) greet(ctx context.Context, params object, patience time.Duration) (object, error) {
+	id := s.request(s.facts.Handshake, params)
+	for waited := time.Duration(0); waited < patience && s.now() < s.greetBy; {
+		hello, err := s.await(ctx, id, s.now()+tick)
+		if !errors.Is(err, errSilence) {
+			return hello, err
+		}
+		if s.whileSilent != nil && !s.answered {
+			if err := s.whileSilent(ctx); err != nil {
+				s.ended = cmp.Or(s.ended, err)
+				return nil, s.ended
+			}
+		}
+		if !s.transport.pending() {
+			waited += tick
+		}
+		// A server that cannot parse a request cannot name it in its refusal. To
+		// take that for the answer to discover costs only the newer handshake.
+		if s.stray != nil && (s.facts.Handshake == methodDiscover || waited >= initializePatience) {
+			return nil, s.stray
+		}
+	}
+	return nil, errSilence
+}
+
 // subscribe asks to hear of changes to the lists that the server says may change.
-func (s *session) subscribe(ctx context.Context) {
+func (s *session) subscribe(capabilities object) {
 	wanted := object{}
 	for _, list := range features {
-		if field[bool](s.facts.Capabilities, list, "listChanged") {
+		if field[bool](capabilities, list, "listChanged") {
 			wanted[list+"ListChanged"] = true
 		}
 	}
 	switch {
 	case len(wanted) == 0:
 	case s.meta != nil:
-		s.request(ctx, "subscriptions/listen", object{"notifications": wanted}) // answered only at its end
+		s.request("subscriptions/listen", object{"notifications": wanted}) // answered only at its end
 	default:
-		s.transport.listen(ctx, s.version)
+		s.transport.listen(s.version)
 	}
 }
 

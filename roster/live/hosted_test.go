@@ -258,7 +258,7 @@ func TestHostedExcessIsStopped(t *testing.T) {
 				}
 			}
 		})), live.Options{})
-		wantError(t, err, "more than 32 MiB")
+		wantError(t, err, "past the limit of 32 MiB")
 	}
 
 	page := `"result":{"tools":[{"name":"` + strings.Repeat("x", 17<<20) + `"}],"nextCursor":`

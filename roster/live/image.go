@@ -1,130 +1,171 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"path"
+	"net/netip"
 	"slices"
 	"strings"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/rollcall/rollcall/roster"
-	"github.com/rollcall/rollcall/roster/live/internal/sandbox"
+	"github.com/rollcall/rollcall/roster/internal/secret"
+	"github.com/rollcall/rollcall/roster/internal/start"
 )
 
-// An Image is a server to run.
+// An Image is a server to run. Where it repeats a value of Env, Args or Mounts,
+// the reading has a name such as "${API_KEY}" instead.
 type Image struct {
 	// Files is the verified, merged filesystem. It should implement
 	// [fs.ReadLinkFS].
 	Files  fs.FS
 	Config *v1.Image
-	// Env holds NAME=value pairs to set besides the image's own. Where the server
-	// repeats a value, the reading has "${NAME}" instead.
+	// Env holds NAME=value pairs to set besides the image's own.
 	Env []string
 	// Args, unless nil, replaces the image's Cmd.
 	Args []string
+	// Mounts holds the content of further files, by absolute path.
+	Mounts map[string][]byte
+	// Public holds those values of Env and Args that are known to be no secret.
+	Public []string
 }
 
-// Available returns an [*UnavailableError] if it is plain, before any layer is
-// fetched, that an image for the platform cannot run here.
-func Available(platform v1.Platform) error {
-	return sandbox.Check(platform.OS, platform.Architecture)
+// A guest is an image's command, running in the emulator or in a sandbox.
+type guest interface {
+	scheduler
+	// write sends to stdin, and pending reports whether some of that is unread.
+	write(line []byte)
+	pending() bool
+	// stdout is for a task. It fails only once the guest has ended, with the cause.
+	stdout() io.Reader
+	// listeners returns the guest's TCP ports, in order.
+	listeners() []netip.AddrPort
+	// dial is for a task. The connection ends with ctx.
+	dial(ctx context.Context, address netip.AddrPort) (io.ReadWriteCloser, error)
+	// attempts returns what the guest has tried to reach, where that is known.
+	attempts() []string
+	close()
 }
 
-// ReadImage starts the image's command in a sandbox, and asks it over stdio.
-// When it returns, nothing is left of the sandbox. The roster's Image is for the
-// caller to fill in.
-func ReadImage(ctx context.Context, img Image, opts Options) (*roster.Roster, error) {
-	if err := Available(img.Config.Platform); err != nil {
-		return nil, err
-	}
-	spec, err := img.spec(opts)
+// A process is what a guest starts as.
+type process struct {
+	start.Process
+	start.User
+}
+
+// A starter starts a guest, which ends with ctx at the latest.
+type starter func(ctx context.Context, p process, stderr io.Writer) (guest, error)
+
+// A run is what it takes to start and ask an image's server.
+type run struct {
+	process process
+	start   starter
+	masker  *secret.Masker
+	opts    Options
+	// attempts are those of the last guest.
+	attempts []string
+}
+
+func (img Image) read(ctx context.Context, reading roster.Reading, opts Options, starter starter) (*roster.Roster, error) {
+	config := img.Config.Config
+	user, err := start.LookUpUser(img.Files, config.User)
 	if err != nil {
 		return nil, err
 	}
-	secrets := newSecrets(img.Env)
-	r, err := run(ctx, spec, secrets, opts, true)
-	if _, choked := errors.AsType[chokeError](err); choked {
-		if r, err = run(ctx, spec, secrets, opts, false); err == nil {
-			r.Live.Notes = append(r.Live.Notes, "the server did not survive server/discover, and was started again")
+	p := process{start.New(config, start.Options{Env: img.Env, Args: img.Args, Hostname: "localhost", Home: user.Home}), user}
+	if len(p.Args) == 0 {
+		return nil, &Error{Err: errors.New("the image has no command to run"), Advice: "give one after --"}
+	}
+	masker := secret.NewMasker(secret.Given(img.Env, img.Args, img.Mounts, img.Public), secret.FoundIn(config.Env, slices.Concat(config.Entrypoint, config.Cmd)))
+	r := &run{process: p, start: starter, masker: masker, opts: opts}
+	rec, err := r.ask(ctx, true)
+	if isChoke(err) {
+		if rec, err = r.ask(ctx, false); err == nil {
+			rec.facts.Notes = append(rec.facts.Notes, "the server did not survive server/discover, and was started again")
 		}
 	}
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	rec.facts.Network = "none"
+	served := rec.roster(reading, masker.Sparing(rec.data(), func(texts []string) []string { return published(ctx, img.Files, texts) }))
+	served.Assumptions = append(served.Assumptions, "the server had no network; with one it may list other tools")
+	for _, attempt := range r.attempts {
+		served.Assumptions = append(served.Assumptions, "before it listed, the server tried in vain: "+masker.Text(attempt))
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return served, nil
 }
 
-func (img Image) spec(opts Options) (sandbox.Spec, error) {
-	config := img.Config.Config
-	if img.Args != nil {
-		config.Cmd = img.Args
-	}
-	command := slices.Concat(config.Entrypoint, config.Cmd)
-	if len(command) == 0 {
-		return sandbox.Spec{}, &Error{Err: errors.New("the image has no command to run"), Advice: "give one after --"}
-	}
-	user, err := lookUpUser(img.Files, config.User)
-	// Later settings replace earlier ones.
-	defaults := []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOSTNAME=localhost", "HOME=" + user.home}
-	return sandbox.Spec{
-		Files:  img.Files,
-		Args:   command,
-		Env:    slices.Concat(defaults, config.Env, img.Env),
-		Dir:    path.Join("/", config.WorkingDir),
-		UID:    user.uid,
-		GID:    user.gid,
-		Memory: cmp.Or(opts.Memory, DefaultMemory),
-		Disk:   cmp.Or(opts.Disk, DefaultDisk),
-	}, err
-}
-
-func run(ctx context.Context, spec sandbox.Spec, secrets *secrets, opts Options, discover bool) (*roster.Roster, error) {
+// ask starts the server, and asks it on stdio or else on a port that it opens.
+func (r *run) ask(ctx context.Context, discover bool) (*recording, error) {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stderr := &tail{flood: stop}
-	spec.Stderr = stderr
-	process, err := sandbox.Start(running, spec)
+	stderr, stdout := &tail{flood: stop}, &tail{flood: stop}
+	g, err := r.start(running, r.process, stderr)
 	if err != nil {
-		return nil, err
+		return nil, r.masker.Err(err)
 	}
-	t, in := &stdio{stdin: process.Stdin}, make(inbox)
-	go func() {
-		if err := t.receive(running, process.Stdout, in); err != nil {
-			stop(err)
-		}
-		in.put(running, event{err: process.Wait()})
-	}()
-	r, err := record(running, newSession(t, in, secrets, roster.Session{Transport: "stdio", Network: "none"}), opts, discover)
-	process.Close()
-	if ctx.Err() != nil && err != nil {
+	s, t := newServer(g, r.masker, r.opts).newSession("stdio"), &stdio{guest: g, logs: stdout}
+	ports := &portSearch{guest: g, stdio: s, discover: discover, ports: map[uint16]*port{}}
+	ports.logs = func() string { return stderr.String() + "\n" + stdout.String() }
+	s.transport, s.whileSilent = t, ports.look
+	g.spawn(func() { s.end(t.receive(s)) })
+
+	var rec *recording
+	hello, err := s.shakeHands(running, discover)
+	if err == nil {
+		rec, err = s.record(running, hello)
+	}
+	r.attempts = g.attempts()
+	g.close()
+	switch {
+	case ports.found != nil:
+		return ports.found, nil
+	case err == nil && t.strayLines > 0:
+		rec.facts.Notes = append(rec.facts.Notes, fmt.Sprintf("lines on stdout that were not protocol messages: %d", t.strayLines))
+	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	} else if err != nil {
-		return nil, explain(err, stderr.lastLines(secrets))
+	case err != nil:
+		if ports.failure != nil && !s.answered && (errors.Is(err, s.late) || errors.Is(err, errSilence)) {
+			err = fmt.Errorf("%w; %v", err, ports.failure) //nolint:errorlint // its hint is for hosted servers
+		}
+		return nil, r.explain(r.masker.Err(err), r.masker.Text(stderr.String()), r.masker.Text(stdout.String()))
 	}
-	if n := t.strayLines.Load(); n > 0 {
-		r.Live.Notes = append(r.Live.Notes, fmt.Sprintf("lines on stdout that were not protocol messages: %d", n))
-	}
-	r.Assumptions = append(r.Assumptions, "the server had no network; with one it may list other tools")
-	return r, nil
+	return rec, nil
 }
 
-// explain adds the end of the server's stderr, and what to try.
-func explain(err error, stderr string) error {
+// explain adds the end of the server's log, and what to try.
+func (r *run) explain(err error, stderr, stdout string) error {
 	if why, found := strings.CutPrefix(stderr, "bwrap: execvp "); found {
-		return &Error{
-			Err:    fmt.Errorf("the image's command cannot be started: %s", why),
-			Advice: "rollcall inspect shows the command; the image must hold it, and its interpreter or libraries",
-		}
+		return cannotStart(errors.New(lastLines(why)))
 	}
-	advice := "if it needs a key or a setting, give one with --env NAME=value (a dummy often does); " +
-		"if it needs arguments, such as to serve on stdio, give them after --; it has no network"
-	if known, ok := errors.AsType[*Error](err); ok {
+	log, stream := stderr, "stderr"
+	if log == "" {
+		log, stream = stdout, "stdout"
+	}
+	advice := adviceFor(log, r.process.Env)
+	if known, ok := errors.AsType[*Error](err); ok && known.Advice != "" {
 		advice = known.Advice + "; " + advice
 	}
-	if stderr != "" {
-		err = fmt.Errorf("%w; its stderr ends:\n%s", err, stderr)
+	if len(r.attempts) > 0 {
+		err = fmt.Errorf("%w; it had no network, and tried: %s", err, r.masker.Text(r.attempts[0]))
+	}
+	if log != "" {
+		err = fmt.Errorf("%w; its %s ends:\n%s", err, stream, lastLines(log))
 	}
 	return &Error{Err: err, Advice: advice}
+}
+
+func cannotStart(why error) error {
+	return &Error{
+		Err:    fmt.Errorf("the image's command cannot be started: %w", why),
+		Advice: "rollcall inspect shows the command; the image must hold it, and its interpreter or libraries",
+	}
 }

@@ -58,13 +58,16 @@ var noWait = live.Options{Settle: -1}
 
 func TestServersOfEveryHabitAreRead(t *testing.T) {
 	for mode, want := range map[string]struct{ handshake, note string }{
-		"plain":    {"initialize", ""},
-		"modern":   {"server/discover", ""},
-		"deaf":     {"initialize", ""},
-		"slow":     {"initialize", ""},
-		"fragile":  {"initialize", "started again"},
-		"noisy":    {"initialize", "not protocol messages: 3"},
-		"one-shot": {"initialize", "exited with status 0"},
+		"plain":     {"initialize", ""},
+		"modern":    {"server/discover", ""},
+		"deaf":      {"initialize", ""},
+		"slow":      {"initialize", ""},
+		"fragile":   {"initialize", "started again"},
+		"stray":     {"initialize", ""},
+		"picky":     {"initialize", ""},
+		"side-port": {"initialize", ""},
+		"noisy":     {"initialize", "not protocol messages: 3"},
+		"one-shot":  {"initialize", "exited with status 0"},
 	} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
@@ -76,6 +79,19 @@ func TestServersOfEveryHabitAreRead(t *testing.T) {
 			}
 			if mode == "slow" && r.Live.FirstAnswerMillis < 7000 {
 				t.Errorf("the first answer is put at %d ms", r.Live.FirstAnswerMillis)
+			}
+		})
+	}
+}
+
+func TestListenersAreFound(t *testing.T) {
+	for _, args := range [][]string{{"http", ":8080"}, {"http", "127.0.0.1:8080"}, {"sse", "0.0.0.0:8080"}} {
+		t.Run(strings.Join(args, " "), func(t *testing.T) {
+			t.Parallel()
+			r, err := live.ReadImage(t.Context(), serverImage(t, args...), noWait)
+			wantTools(t, r, err, "greet", "count")
+			if r.Live.Transport != args[0] {
+				t.Errorf("asked over %s", r.Live.Transport)
 			}
 		})
 	}
@@ -96,7 +112,7 @@ func TestExitShowsStderrWithoutSecrets(t *testing.T) {
 
 func TestSecretsStayOutOfDefinitions(t *testing.T) {
 	img := serverImage(t, "echo-key")
-	img.Env = []string{"API_KEY=dummy", "PREFIX=acme_7_corp", "MODE=read-only"}
+	img.Env = []string{"API_KEY=hunter2", "PREFIX=acme_7_corp", "MODE=read-only"}
 	r, err := live.ReadImage(t.Context(), img, noWait)
 	wantTools(t, r, err, "greet", "count", "acme_7_corp_get")
 	if got := r.Tools[2].Description; got != "Uses ${API_KEY} in read-only mode." {

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall/rollcall/roster"
-	"github.com/rollcall/rollcall/roster/live/internal/sandbox"
+	"github.com/rollcall/rollcall/roster/internal/mcp"
 )
 
 const (
@@ -21,83 +20,70 @@ const (
 	steadyRounds, mostRounds = 4, 20
 )
 
-// listAll records the tools once they have settled, and the other lists.
-func (s *session) listAll(ctx context.Context, r *roster.Roster, settle time.Duration) error {
+// record lists the tools until they have settled, and the other lists.
+func (s *session) record(ctx context.Context, hello object) (*recording, error) {
+	s.facts.ProtocolVersion, s.facts.Capabilities = s.version, field[object](hello, "capabilities")
+	s.subscribe(s.facts.Capabilities)
 	listed, err := s.listTools(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// The other lists are read during the wait, in case the server ends in it.
-	quietSince := time.Now()
-	s.listExtras(ctx)
-	listed, settled, err := s.settle(ctx, listed, quietSince, settle)
-	if err != nil {
-		return err
+	rec := &recording{hello: hello, extras: object{}}
+	quietSince := s.now()
+	s.listExtras(ctx, rec.extras)
+	if rec.tools, rec.settled, err = s.awaitSettling(ctx, listed, quietSince); err != nil {
+		return nil, err
 	}
 	if s.ended == nil && (s.changed["prompts"] || s.changed["resources"]) {
-		s.listExtras(ctx)
+		s.listExtras(ctx, rec.extras)
 	}
-
-	r.Status, r.Tools = roster.Complete, []roster.Tool{}
-	for i, entry := range listed {
-		fields, _ := entry.(object)
-		tool, err := roster.ServedTool(s.secrets.maskTool(fields))
-		if err != nil {
-			r.Status, r.Gaps = roster.Partial, append(r.Gaps, roster.Gap{Reason: fmt.Sprintf("entry %d of the list: %v", i+1, err)})
-			continue
-		}
-		r.Tools = append(r.Tools, tool)
-	}
-	if !settled {
-		r.Status, r.Tools, r.PossibleTools = roster.Partial, []roster.Tool{}, r.Tools
-		r.Gaps = append(r.Gaps, roster.Gap{Reason: "the server's list was still changing when the reading ended"})
-		r.Hint = "wait longer with --settle"
-	}
-	return nil
+	rec.facts = s.facts
+	return rec, nil
 }
 
-// settle lists again after each announced change, and once more after a quiet
-// spell, since some servers add tools and do not say so.
-func (s *session) settle(ctx context.Context, listed []any, quietSince time.Time, settle time.Duration) (last []any, settled bool, err error) {
-	round := max(settle, 50*time.Millisecond)
+// awaitSettling lists again after each announced change, and once more after a
+// quiet spell, since some servers add tools and do not say so.
+func (s *session) awaitSettling(ctx context.Context, listed []any, quietSince time.Duration) (last []any, settled bool, err error) {
+	round := max(s.settle, 50*time.Millisecond)
 	began, steadySince := quietSince, quietSince
-	for settle > 0 || s.changed["tools"] {
-		announced, err := s.awaitChange(ctx, quietSince.Add(settle), round/10)
+	for s.settle > 0 || s.changed["tools"] {
+		announced, err := s.awaitChange(ctx, quietSince+s.settle, round/10)
 		var again []any
 		if err == nil {
 			again, err = s.listTools(ctx)
 		}
-		if _, exited := errors.AsType[sandbox.ExitError](err); exited {
+		if isExit(err) {
 			s.note("after it had listed its tools, %v", err)
 			return listed, !announced, nil
 		} else if err != nil {
 			return nil, false, err
 		}
-		if quietSince = time.Now(); !reflect.DeepEqual(again, listed) {
+		quietSince = s.now()
+		if !reflect.DeepEqual(again, listed) {
 			listed, steadySince = again, quietSince
 		}
 		switch {
 		case !announced && !s.changed["tools"]:
 			return listed, true, nil
-		case time.Since(steadySince) > steadyRounds*round:
+		case quietSince-steadySince > steadyRounds*round:
 			s.note("the server kept announcing changes to a list that stayed the same")
 			return listed, true, nil
-		case time.Since(began) > mostRounds*round:
+		case quietSince-began > mostRounds*round:
 			return listed, false, nil
 		}
 	}
 	return listed, true, nil
 }
 
-// awaitChange returns at the deadline, or a moment after a change is announced,
+// awaitChange returns at the time until, or a moment after a change is announced,
 // so that a burst of changes costs one listing.
-func (s *session) awaitChange(ctx context.Context, deadline time.Time, moment time.Duration) (announced bool, err error) {
-	patience := time.After(time.Until(deadline))
+func (s *session) awaitChange(ctx context.Context, until, moment time.Duration) (announced bool, err error) {
 	for err == nil {
 		if s.changed["tools"] && !announced {
-			announced, patience = true, time.After(moment)
+			announced, until = true, s.now()+moment
 		}
-		_, err = s.next(ctx, patience)
+		_, err = s.next(ctx, until)
 	}
 	if errors.Is(err, errSilence) {
 		err = nil
@@ -107,44 +93,36 @@ func (s *session) awaitChange(ctx context.Context, deadline time.Time, moment ti
 
 func (s *session) listTools(ctx context.Context) ([]any, error) {
 	s.changed["tools"] = false
-	listed, err := s.list(ctx, "tools/list", "tools")
-	if refusal, ok := errors.AsType[*rpcError](err); ok && refusal.code == codeNoSuchMethod && s.facts.Capabilities["tools"] == nil {
+	listed, err := s.list(ctx, "tools/list", "tools", forever)
+	refusal, refused := errors.AsType[*rpcError](err)
+	switch {
+	case refused && refusal.code == codeNoSuchMethod && s.facts.Capabilities["tools"] == nil:
 		return nil, nil
-	}
-	if err != nil && s.ended == nil && ctx.Err() == nil {
-		err = fmt.Errorf("tools/list: %w", err)
+	case err != nil && s.ended == nil:
+		return nil, fmt.Errorf("tools/list: %w", err)
+	case err != nil && s.stray != nil:
+		return nil, fmt.Errorf("%w; it sent an error for no request: %s", err, s.stray.message)
 	}
 	return listed, err
 }
 
 // listExtras only notes a failure, which leaves the tools as certain as before.
-func (s *session) listExtras(ctx context.Context) {
-	ctx, cancel := context.WithTimeoutCause(ctx, extrasPatience, errSilence)
-	defer cancel()
+func (s *session) listExtras(ctx context.Context, into object) {
+	until := s.now() + extrasPatience
 	s.changed["prompts"], s.changed["resources"] = false, false
-	for _, extra := range []struct {
-		capability, method, key string
-		into                    *[]object
-	}{
-		{"prompts", "prompts/list", "prompts", &s.facts.Prompts},
-		{"resources", "resources/templates/list", "resourceTemplates", &s.facts.ResourceTemplates},
-		{"resources", "resources/list", "resources", &s.facts.Resources},
+	for _, extra := range []struct{ capability, method, key string }{
+		{"prompts", "prompts/list", "prompts"},
+		{"resources", "resources/templates/list", "resourceTemplates"},
+		{"resources", "resources/list", "resources"},
 	} {
 		if s.facts.Capabilities[extra.capability] == nil {
 			continue
 		}
-		listed, err := s.list(ctx, extra.method, extra.key)
-		if refusal, ok := errors.AsType[*rpcError](err); ok && refusal.code == codeNoSuchMethod {
-			continue
-		} else if err != nil {
-			s.note("%s failed: %v", extra.method, err)
-			continue
-		}
-		*extra.into = []object{}
-		for _, entry := range listed {
-			if fields, ok := s.secrets.mask(entry).(object); ok {
-				*extra.into = append(*extra.into, fields)
-			}
+		listed, err := s.list(ctx, extra.method, extra.key, until)
+		if refusal, ok := errors.AsType[*rpcError](err); err == nil {
+			into[extra.key] = listed
+		} else if !ok || refusal.code != codeNoSuchMethod {
+			s.note("%s failed: %s", extra.method, s.excerpt(err.Error()))
 		}
 	}
 	s.facts.Notes = slices.Compact(s.facts.Notes)
@@ -152,12 +130,12 @@ func (s *session) listExtras(ctx context.Context) {
 
 // list reads every page. Only an absent or null cursor ends a list: an empty
 // string is a cursor.
-func (s *session) list(ctx context.Context, method, key string) ([]any, error) {
+func (s *session) list(ctx context.Context, method, key string, until time.Duration) ([]any, error) {
 	var all []any
 	var params object
 	size := 0
 	for range maxPages {
-		page, err := s.call(ctx, method, params)
+		page, err := s.await(ctx, s.request(method, params), until)
 		if err != nil {
 			return nil, err
 		}
@@ -173,11 +151,12 @@ func (s *session) list(ctx context.Context, method, key string) ([]any, error) {
 			}
 			return nil, errors.New("the server's pages go round in a circle")
 		}
-		if all = append(all, entries...); len(all) > maxEntries {
+		all, size = append(all, entries...), size+s.answerSize
+		if len(all) > maxEntries {
 			return nil, fmt.Errorf("the list is past the limit of %d entries", maxEntries)
 		}
-		if size += s.answerSize; size > maxMessageSize {
-			return nil, fmt.Errorf("the list is past the limit of %d MiB", maxMessageSize>>20)
+		if size > mcp.MaxMessageSize {
+			return nil, fmt.Errorf("the list is past the limit of %d MiB", mcp.MaxMessageSize>>20)
 		}
 		if cursor == nil {
 			return all, nil

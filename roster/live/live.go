@@ -1,5 +1,5 @@
-// Package live asks a running MCP server for its tools: an image's server, in a
-// sandbox with no network, or a hosted one.
+// Package live asks a running MCP server for its tools: an image's server, in the
+// emulator or in a sandbox, or a hosted one.
 //
 // It records definitions as they are sent, and never calls a tool. Its errors
 // have a Hint method where there is something to try. They may quote the
@@ -8,11 +8,10 @@ package live
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"time"
 
-	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/live/internal/sandbox"
 )
 
@@ -26,10 +25,11 @@ const (
 
 // docs/limits.md lists these.
 const (
-	// maxMessageSize also bounds all the pages of a list.
-	maxMessageSize = 32 << 20
 	// maxOutput bounds all that a server sends on one stream.
-	maxOutput = 256 << 20
+	maxOutput     = 256 << 20
+	maxStrayLines = 1_000_000
+	// maxReplies bounds the bytes sent in answer to a server's own requests.
+	maxReplies = 32 << 10
 	// maxPages and maxEntries bound one listing.
 	maxPages   = 10_000
 	maxEntries = 100_000
@@ -40,7 +40,9 @@ type Options struct {
 	// Settle is how long the server must announce no change before its list is
 	// taken as final. If negative, there is no wait.
 	Settle time.Duration
-	// Timeout bounds the whole conversation.
+	// Timeout bounds the whole conversation. By default it is [DefaultTimeout], and
+	// leaves time for a long Settle. The emulator always takes the default, on its
+	// own clock, so that its answer is the same on every host.
 	Timeout time.Duration
 	// Memory bounds what a sandboxed server holds, and Disk what it writes, in
 	// bytes.
@@ -64,23 +66,12 @@ func (e *Error) Unwrap() error { return e.Err }
 // Hint says what to try.
 func (e *Error) Hint() string { return e.Advice }
 
-// record holds one conversation, within the time limit.
-func record(ctx context.Context, s *session, opts Options, discover bool) (*roster.Roster, error) {
-	limit := cmp.Or(opts.Timeout, DefaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, &Error{
+// newServer begins the time limit of a conversation.
+func newServer(clock scheduler, masker *secret.Masker, opts Options) *server {
+	settle := max(0, cmp.Or(opts.Settle, DefaultSettle))
+	limit := cmp.Or(opts.Timeout, DefaultTimeout+2*max(0, settle-DefaultSettle))
+	return &server{scheduler: clock, masker: masker, settle: settle, deadline: limit, late: &Error{
 		Err:    fmt.Errorf("the server did not list its tools within %s", limit),
 		Advice: "allow longer with --timeout",
-	})
-	defer cancel()
-	defer context.AfterFunc(ctx, s.transport.interrupt)()
-
-	r := roster.New(roster.Live)
-	r.Scheme, r.Live = roster.LiveScheme, &s.facts
-	if err := s.open(ctx, r, discover); err != nil {
-		return nil, err
-	}
-	if err := s.listAll(ctx, r, max(0, cmp.Or(opts.Settle, DefaultSettle))); err != nil {
-		return nil, err
-	}
-	return r, nil
+	}}
 }

@@ -90,7 +90,7 @@ func TestSandboxStopsExcess(t *testing.T) {
 	for mode, want := range map[string]string{
 		"flood":        "sending more than 256 MiB",
 		"flood-stderr": "sending more than 256 MiB",
-		"flood-line":   "a message of more than 32 MiB",
+		"flood-line":   "a message is past the limit of 32 MiB",
 		"endless":      "10000 pages",
 		"hog":          "more than 64 MiB of memory",
 	} {

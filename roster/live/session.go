@@ -1,15 +1,18 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
 // An object is decoded JSON. A struct would drop fields, and would match "Tools"
@@ -25,35 +28,6 @@ func field[T any](o object, keys ...string) T {
 	return value
 }
 
-// A transport carries messages to a server, and its messages to an inbox.
-type transport interface {
-	// send does not wait for an answer. version is "" before one is agreed.
-	send(ctx context.Context, message object, version string)
-	// listen asks for the notifications of a server that was initialized.
-	listen(ctx context.Context, version string)
-	// pending reports whether the server has yet to take what was sent.
-	pending() bool
-	// interrupt ends any send that waits for the server.
-	interrupt()
-}
-
-// An event is a message from the server, or a failure. A failure with a message
-// is that of the request with its ID; one without ends the session.
-type event struct {
-	message object
-	size    int
-	err     error
-}
-
-type inbox chan event
-
-func (in inbox) put(ctx context.Context, e event) {
-	select {
-	case in <- e:
-	case <-ctx.Done():
-	}
-}
-
 // decode returns nil for anything but a JSON-RPC message, such as a log line.
 func decode(text []byte) object {
 	var message object
@@ -61,6 +35,67 @@ func decode(text []byte) object {
 		return nil
 	}
 	return message
+}
+
+// encode takes only what was decoded or is literal, which cannot fail.
+func encode(message object) []byte {
+	text, _ := json.Marshal(message)
+	return text
+}
+
+// A server is one run of a server, which may be asked in several sessions.
+type server struct {
+	scheduler
+	masker *secret.Masker
+	settle time.Duration
+	// deadline ends all sessions, with the error late.
+	deadline time.Duration
+	late     error
+	// ended is why the server can say no more.
+	ended error
+}
+
+// end is called by a task.
+func (s *server) end(err error) {
+	s.post(func() { s.ended = cmp.Or(s.ended, err) })
+}
+
+// An exitError is the end of a server by its own doing.
+type exitError struct{ error }
+
+func (e exitError) Unwrap() error { return e.error }
+
+func isExit(err error) bool {
+	_, ok := errors.AsType[exitError](err)
+	return ok
+}
+
+// excerpt returns the start of a server's message, fit to quote in an error.
+func (s *server) excerpt(text string) string {
+	const most = 500
+	text = s.masker.Text(text)
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return text
+}
+
+// A transport carries messages to a server, and posts its messages to a session.
+type transport interface {
+	// send does not wait for an answer. version is "" before one is agreed.
+	send(message object, version string)
+	// listen asks for the notifications of a server that was initialized.
+	listen(version string)
+	// pending reports whether the server has yet to take what was sent.
+	pending() bool
+}
+
+// An event is a message from the server, or the failure of the request whose ID
+// is in the message, or with no message the failure of the session.
+type event struct {
+	message object
+	size    int
+	err     error
 }
 
 // An rpcError is a server's refusal of a request.
@@ -76,112 +111,144 @@ func (e *rpcError) Error() string {
 	return fmt.Sprintf("the server answered with error %.0f: %s", e.code, e.message)
 }
 
+// forever is later than any deadline, and still safe to add to.
+const forever = time.Duration(math.MaxInt64 / 2)
+
 // A session is the client's side of JSON-RPC. It serves one goroutine.
 type session struct {
+	*server
 	transport transport
-	inbox     inbox
-	secrets   *secrets
+	inbox     []event
 	facts     roster.Session
-	started   time.Time
-	answered  bool
+	// whileSilent, if set, is called now and then until the first answer. An error
+	// ends the handshake, and so does the time greetBy.
+	whileSilent func(context.Context) error
+	greetBy     time.Duration
+	answered    bool
 
 	lastID float64
 	// answerSize is that of the last answer, in bytes.
 	answerSize int
+	// stray is the last error that named no request.
+	stray *rpcError
 	// version is the revision in use, and meta what each request must carry in it.
 	version string
 	meta    object
 	// changed holds the lists that the server has since announced a change to.
 	changed map[string]bool
-	// ended is why the server can say no more.
-	ended error
+	replies int
 }
 
-func newSession(t transport, in inbox, s *secrets, facts roster.Session) *session {
-	return &session{transport: t, inbox: in, secrets: s, facts: facts, started: time.Now(), changed: map[string]bool{}}
+func (s *server) newSession(transport string) *session {
+	return &session{server: s, facts: roster.Session{Transport: transport}, greetBy: forever, changed: map[string]bool{}}
 }
 
-func (s *session) send(ctx context.Context, message object) {
+// deliver is called by a task.
+func (s *session) deliver(e event) {
+	s.post(func() {
+		// The inbox fills only while the server is asked in another session.
+		if len(s.inbox) < 8 {
+			s.inbox = append(s.inbox, e)
+		}
+	})
+}
+
+func (s *session) send(message object) {
 	message["jsonrpc"] = "2.0"
-	s.transport.send(ctx, message, s.version)
+	s.transport.send(message, s.version)
 }
 
 // request sends a request and returns its ID.
-func (s *session) request(ctx context.Context, method string, params object) float64 {
+func (s *session) request(method string, params object) float64 {
 	all := object{}
 	maps.Copy(all, params)
 	if s.meta != nil {
 		all["_meta"] = s.meta
 	}
 	s.lastID++
-	s.send(ctx, object{"id": s.lastID, "method": method, "params": all})
+	s.stray = nil
+	s.send(object{"id": s.lastID, "method": method, "params": all})
 	return s.lastID
 }
 
-func (s *session) call(ctx context.Context, method string, params object) (object, error) {
-	return s.await(ctx, s.request(ctx, method, params), nil)
-}
-
-var errSilence = errors.New("the server did not answer")
-
-// await returns the result of a request, or errSilence once patience runs out.
-func (s *session) await(ctx context.Context, id float64, patience <-chan time.Time) (object, error) {
+// await returns the result of a request, or errSilence at the time until. An error
+// without an ID is never the answer: it may be about any earlier message.
+func (s *session) await(ctx context.Context, id float64, until time.Duration) (object, error) {
 	for {
-		e, err := s.next(ctx, patience)
+		e, err := s.next(ctx, until)
 		if err != nil {
 			return nil, err
 		}
-		// A server that cannot parse a request cannot name it in its refusal.
-		refusal, refused := e.message["error"].(object)
-		if e.message["method"] != nil || e.message["id"] != id && (e.message["id"] != nil || !refused) {
+		var refusal *rpcError
+		if fields, ok := e.message["error"].(object); ok {
+			refusal = &rpcError{field[float64](fields, "code"), s.excerpt(field[string](fields, "message")), field[object](fields, "data")}
+		}
+		if refusal != nil && e.message["id"] == nil {
+			s.stray = refusal
+		}
+		if e.message["method"] != nil || e.message["id"] != id {
 			continue
+		}
+		if e.err != nil {
+			return nil, e.err
 		}
 		s.answerSize = e.size
 		if !s.answered {
-			s.answered, s.facts.FirstAnswerMillis = true, time.Since(s.started).Milliseconds()
+			s.answered, s.facts.FirstAnswerMillis = true, s.now().Milliseconds()
 		}
-		if refused {
-			return nil, &rpcError{field[float64](refusal, "code"), s.secrets.excerpt(field[string](refusal, "message")), field[object](refusal, "data")}
+		if refusal != nil {
+			return nil, refusal
 		}
-		return field[object](e.message, "result"), e.err
+		return field[object](e.message, "result"), nil
 	}
 }
 
 // next returns the next event, having dealt with it if the server began it.
-func (s *session) next(ctx context.Context, patience <-chan time.Time) (event, error) {
-	if ctx.Err() != nil {
-		return event{}, context.Cause(ctx)
-	} else if s.ended != nil {
-		return event{}, s.ended
-	}
-	select {
-	case <-ctx.Done():
-		return event{}, context.Cause(ctx)
-	case <-patience:
-		return event{}, errSilence
-	case e := <-s.inbox:
-		if e.message == nil {
-			s.ended = e.err
-			return e, e.err
+func (s *session) next(ctx context.Context, until time.Duration) (event, error) {
+	for len(s.inbox) == 0 {
+		switch now := s.now(); {
+		case s.ended != nil:
+			return event{}, s.ended
+		case now >= s.deadline:
+			s.ended = s.late
+		case now >= until:
+			return event{}, errSilence
+		default:
+			if err := s.step(ctx, min(until, s.deadline)); err != nil && !errors.Is(err, errSilence) {
+				s.ended = err
+			}
 		}
-		s.serve(ctx, e.message)
-		return e, nil
 	}
+	e := s.inbox[0]
+	if e.message == nil {
+		return e, e.err // and it stays, for whoever asks next
+	}
+	s.inbox = s.inbox[1:]
+	s.serve(e.message)
+	return e, nil
 }
 
-func (s *session) serve(ctx context.Context, message object) {
-	switch method, id := field[string](message, "method"), message["id"]; {
-	case method == "":
-	case id != nil && method == "ping":
-		s.send(ctx, object{"id": id, "result": object{}})
-	case id != nil:
-		s.send(ctx, object{"id": id, "error": object{"code": codeNoSuchMethod, "message": "Method not found"}})
-	default:
+func (s *session) serve(message object) {
+	method, id := field[string](message, "method"), message["id"]
+	if method == "" {
+		return
+	}
+	if id == nil {
 		for _, list := range features {
-			if strings.TrimPrefix(method, "notifications/") == list+"/list_changed" {
+			if method == "notifications/"+list+"/list_changed" {
 				s.changed[list] = true
 			}
 		}
+		return
+	}
+	reply := object{"id": id, "error": object{"code": codeNoSuchMethod, "message": "Method not found"}}
+	if method == "ping" {
+		reply = object{"id": id, "result": object{}}
+	}
+	// A server that floods requests would otherwise fill our memory with replies.
+	s.replies += len(encode(reply))
+	if s.replies <= maxReplies {
+		s.send(reply)
 	}
 }
 

@@ -24,14 +24,15 @@ const AdviceHeader = "pass credentials from the environment, as in --header 'Aut
 const (
 	sessionHeader = "Mcp-Session-Id"
 	maxRedirects  = 5
-	// resumeDelay is the pause before a stream that ended early is resumed.
-	resumeDelay = 200 * time.Millisecond
 )
 
 // HTTP is a client of the Streamable HTTP transport: a POST for each message,
 // which is answered in JSON or by a stream of events. It is safe for concurrent
 // use, and its errors never quote the URL's query.
 type HTTP struct {
+	// ResumeDelay is the pause before a stream that ended early is resumed.
+	ResumeDelay time.Duration
+
 	url    string
 	header http.Header
 	client *http.Client
@@ -42,7 +43,7 @@ type HTTP struct {
 // NewHTTP returns a client that sends header with every request, and follows a
 // redirect only within the URL's origin. The transport may be nil.
 func NewHTTP(url string, header http.Header, transport http.RoundTripper) *HTTP {
-	return &HTTP{url: url, header: header, client: &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
+	return &HTTP{ResumeDelay: 200 * time.Millisecond, url: url, header: header, client: &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
 }
 
 func checkRedirect(req *http.Request, via []*http.Request) error {
@@ -59,6 +60,8 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 // A Receiver takes one message from the server, which is valid only during the
 // call. It reports whether that was the last one wanted.
 type Receiver func(message []byte) (done bool)
+
+func (r Receiver) ofEvents(_ string, data []byte) bool { return r(data) }
 
 // Send posts a message that has no answer. The header is one from [Header].
 func (h *HTTP) Send(ctx context.Context, message []byte, header http.Header) error {
@@ -81,7 +84,7 @@ func (h *HTTP) Post(ctx context.Context, request []byte, header http.Header, rec
 		}
 		done := true
 		if isStream(resp) {
-			done, err = readEvents(resp.Body, &events, receive)
+			done, err = readEvents(resp.Body, &events, receive.ofEvents)
 		} else {
 			err = readBody(resp, receive)
 		}
@@ -95,7 +98,7 @@ func (h *HTTP) Post(ctx context.Context, request []byte, header http.Header, rec
 		// A server may end a stream early, for the client to resume it.
 		events, header = Events{LastID: events.LastID}, header.Clone()
 		header.Set("Last-Event-ID", events.LastID)
-		time.Sleep(resumeDelay)
+		time.Sleep(h.ResumeDelay)
 	}
 }
 
@@ -112,7 +115,7 @@ func (h *HTTP) Listen(ctx context.Context, header http.Header, opened func(), re
 	if !isStream(resp) {
 		return statusError(resp)
 	}
-	_, err = readEvents(resp.Body, &Events{}, receive)
+	_, err = readEvents(resp.Body, &Events{}, receive.ofEvents)
 	return err
 }
 
@@ -195,11 +198,11 @@ func statusError(resp *http.Response) error {
 	return &Error{fmt.Errorf("the answer is not MCP, but %s", status), "name the server's endpoint, whose path often ends in /mcp", resp.StatusCode}
 }
 
-func readEvents(body io.Reader, events *Events, receive Receiver) (done bool, err error) {
+func readEvents(body io.Reader, events *Events, receive func(name string, data []byte) (done bool)) (done bool, err error) {
 	chunk := make([]byte, 16<<10)
 	for {
 		n, readErr := body.Read(chunk)
-		err := events.Feed(chunk[:n], func(_, _ string, data []byte) { done = done || receive(data) })
+		err := events.Feed(chunk[:n], func(name, _ string, data []byte) { done = done || receive(name, data) })
 		switch {
 		case done || err != nil:
 			return done, err

@@ -1,5 +1,5 @@
 // Package mcp holds what the recorder and the guard both know of the protocol:
-// its revisions, and its Streamable HTTP transport. Messages are raw bytes, so
+// its revisions, and its two HTTP transports. Messages are raw bytes, so
 // that nothing of them is lost.
 package mcp
 

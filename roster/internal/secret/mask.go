@@ -157,10 +157,7 @@ func (m *Masker) data(data any, met func(string)) any {
 		for key, item := range data {
 			masked[m.replace(key, inNames, met)] = m.data(item, met)
 		}
-		// These must go on naming what they name.
-		if name, ok := data["name"].(string); ok {
-			masked["name"] = m.Name(name)
-		}
+		// These must go on naming the properties.
 		if required, ok := data["required"].([]any); ok {
 			for i, item := range required {
 				if name, ok := item.(string); ok {

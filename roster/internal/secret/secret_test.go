@@ -82,8 +82,8 @@ func TestMaskingChangesNoAnswer(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	m = secret.NewMasker(secret.FromEnv([]string{"ACCOUNT=48213957", "PREFIX=acme2024", "PASSWORD=pw"}))
-	got := m.Data(object{"name": "acme2024_get", "default": 48213957.0, "description": "pg://ada:pw@db of acme2024"})
-	if want := (object{"name": "acme2024_get", "default": "${ACCOUNT}", "description": "pg://ada:${PASSWORD}@db of ${PREFIX}"}); !reflect.DeepEqual(got, want) {
+	got := m.Data(object{"acme2024_id": true, "default": 48213957.0, "description": "pg://ada:pw@db of acme2024"})
+	if want := (object{"acme2024_id": true, "default": "${ACCOUNT}", "description": "pg://ada:${PASSWORD}@db of ${PREFIX}"}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -68,6 +68,34 @@ func FromFiles(files map[string][]byte) []Value {
 	return values
 }
 
+// Given returns the values that a server is started with, but for the variables'
+// values and the arguments that public holds.
+func Given(env, args []string, mounts map[string][]byte, public []string) []Value {
+	isPublic := func(v Value) bool {
+		return slices.ContainsFunc(public, func(text string) bool {
+			flag, value, _ := strings.Cut(text, "=")
+			return text == v.Text || value == v.Text && isFlag(flag)
+		})
+	}
+	return append(slices.DeleteFunc(slices.Concat(FromEnv(env), FromArgs(args)), isPublic), FromFiles(mounts)...)
+}
+
+// FoundIn returns what looks like a secret in an image's own Env and command.
+func FoundIn(env, command []string) []Value {
+	var values []Value
+	for _, v := range FromEnv(env) {
+		for _, text := range Find(v.Name, v.Text) {
+			values = append(values, Value{Name: v.Name, Text: text, Known: true})
+		}
+	}
+	for i, arg := range command {
+		for _, text := range Find(flagBefore(command, i), arg) {
+			values = append(values, Value{Text: text, Known: true})
+		}
+	}
+	return values
+}
+
 // parts passes to add the pieces of a value that a server may repeat alone: what
 // looks like a secret in it, the strings of its JSON, its lines and its opaque
 // words. known marks those that are surely secret.

@@ -12,12 +12,15 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"sync"
 )
 
 // A Spec says what to run.
 type Spec struct {
 	// Files is the root. It should implement [fs.ReadLinkFS].
-	Files     fs.FS
+	Files fs.FS
+	// Mounts holds the content of files to add, by absolute path.
+	Mounts    map[string][]byte
 	Args, Env []string
 	Dir       string
 	UID, GID  int
@@ -44,6 +47,12 @@ type Process struct {
 	stop context.CancelCauseFunc
 	done chan struct{}
 	err  error
+
+	// pid is that of the first process, and spare holds sockets in its network, by
+	// family.
+	pid   int
+	mu    sync.Mutex
+	spare map[int][]*os.File
 }
 
 // Wait returns once every process in the sandbox has ended. The error is an
@@ -59,6 +68,13 @@ func (p *Process) Close() {
 	<-p.done
 	p.Stdin.Close()
 	p.Stdout.Close()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, sockets := range p.spare {
+		for _, socket := range sockets {
+			socket.Close()
+		}
+	}
 }
 
 // An ExitError is the status with which the command ended by itself.

@@ -43,10 +43,11 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
-	p := &Process{Stdin: b.stdin, Stdout: b.stdout, stop: stop, done: make(chan struct{})}
+	p := &Process{Stdin: b.stdin, Stdout: b.stdout, stop: stop, done: make(chan struct{}), spare: map[int][]*os.File{}}
 	if err = b.prepare(ctx, spec, tree); err != nil {
 		stop(err)
 	}
+	p.pid = b.pid
 	go func() {
 		defer close(p.done)
 		p.err = b.supervise(ctx, spec)
@@ -70,6 +71,7 @@ type bubble struct {
 
 	// init is a pidfd of the sandbox's first process, whose end ends all the rest.
 	init int
+	pid  int
 	root *os.Root
 	// imageFiles is how many files the root had when the command started.
 	imageFiles uint64
@@ -164,10 +166,11 @@ func (b *bubble) prepare(ctx context.Context, spec Spec, tree *tree) error {
 	if err != nil {
 		return err
 	}
+	b.pid = pid
 	if err := setLimits(pid); err != nil {
 		return fmt.Errorf("limiting the sandbox: %w", err)
 	}
-	if err := tree.unpack(ctx, b.root, b.stage, spec.Dir); err != nil {
+	if err := tree.unpack(ctx, b.root, b.stage, spec); err != nil {
 		return fmt.Errorf("unpacking the image: %w", err)
 	}
 	b.imageFiles = countFiles(b.root)

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"context"
+	"net/netip"
 	"os"
 )
 
@@ -19,3 +20,9 @@ func Start(context.Context, Spec) (*Process, error) { return nil, errNotLinux }
 
 // Unread is of use only with a sandbox.
 func Unread(*os.File) bool { return false }
+
+// Dial is of use only with a sandbox.
+func (*Process) Dial(context.Context, netip.AddrPort) (*os.File, error) { return nil, errNotLinux }
+
+// Listeners is of use only with a sandbox.
+func (*Process) Listeners() []netip.AddrPort { return nil }

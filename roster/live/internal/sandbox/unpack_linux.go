@@ -11,6 +11,8 @@ import (
 	"path"
 	"runtime"
 	"slices"
+	"strings"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -76,7 +78,7 @@ func survey(ctx context.Context, files fs.FS) (*tree, error) {
 // unpack writes the tree into the stage, where it cannot run, and then moves it
 // to the top. Bubblewrap starts the command if we die, and must then find none.
 // Every write goes through an [os.Root], so none can leave the sandbox.
-func (t *tree) unpack(ctx context.Context, root *os.Root, stage, workingDir string) error {
+func (t *tree) unpack(ctx context.Context, root *os.Root, stage string, spec Spec) error {
 	staged, err := root.OpenRoot(stage)
 	if err != nil {
 		return err
@@ -85,7 +87,7 @@ func (t *tree) unpack(ctx context.Context, root *os.Root, stage, workingDir stri
 	if err := t.write(ctx, staged); err != nil {
 		return err
 	}
-	_, noWorkingDir := fs.Stat(t.files, path.Join(".", workingDir))
+	_, noWorkingDir := fs.Stat(t.files, path.Join(".", spec.Dir))
 	return asOwner(func() error {
 		for _, link := range t.links {
 			if err := staged.Link(link[0], link[1]); err != nil {
@@ -98,7 +100,12 @@ func (t *tree) unpack(ctx context.Context, root *os.Root, stage, workingDir stri
 		_ = staged.Remove("etc/hosts")
 		_ = staged.WriteFile("etc/hosts", []byte("127.0.0.1 localhost\n::1 localhost\n"), 0o644)
 		if errors.Is(noWorkingDir, fs.ErrNotExist) {
-			_ = staged.MkdirAll(path.Join(".", workingDir), 0o755)
+			_ = staged.MkdirAll(path.Join(".", spec.Dir), 0o755)
+		}
+		for name, content := range spec.Mounts {
+			if err := mount(staged, name, content); err != nil {
+				return fmt.Errorf("mounting %s: %w", name, err)
+			}
 		}
 		top, err := fs.ReadDir(staged.FS(), ".")
 		for _, entry := range top {
@@ -106,6 +113,34 @@ func (t *tree) unpack(ctx context.Context, root *os.Root, stage, workingDir stri
 		}
 		return cmp.Or(err, root.Remove(stage))
 	})
+}
+
+// mount writes a file where a process in root would find it. An [os.Root] refuses
+// absolute links, such as /var/run, so they are followed here.
+func mount(root *os.Root, name string, content []byte) error {
+	const maxLinks = 40
+	at, rest := "/", strings.Split(name, "/")
+	for links := 0; len(rest) > 0; {
+		next := path.Join(at, rest[0])
+		target, err := root.Readlink("." + next)
+		if err != nil {
+			at, rest = next, rest[1:]
+			continue
+		}
+		links++
+		if links > maxLinks {
+			return syscall.ELOOP
+		}
+		if path.IsAbs(target) {
+			at = "/"
+		}
+		rest = append(strings.Split(target, "/"), rest[1:]...)
+	}
+	if err := root.MkdirAll("."+path.Dir(at), 0o755); err != nil {
+		return err
+	}
+	_ = root.Remove("." + at) // it may be a hard link, or not there
+	return root.WriteFile("."+at, content, 0o644)
 }
 
 func (t *tree) write(ctx context.Context, root *os.Root) error {

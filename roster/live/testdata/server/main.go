@@ -34,25 +34,35 @@ func send(message object) {
 func main() {
 	start()
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		var request struct {
-			ID     any
-			Method string
-			Params object
-		}
-		json.Unmarshal(lines.Bytes(), &request)
-		if request.ID == nil || request.Method == "" || mode == "deaf" && request.Method == "server/discover" {
-			continue
-		}
-		mu.Lock()
+		handle(lines.Bytes(), send)
+	}
+}
+
+func handle(text []byte, send func(object)) {
+	var request struct {
+		ID     any
+		Method string
+		Params object
+	}
+	json.Unmarshal(text, &request)
+	unknown := object{"code": -32601, "message": "Method not found"}
+	mu.Lock()
+	defer mu.Unlock()
+	switch {
+	case request.ID == nil && mode == "stray":
+		send(object{"id": nil, "error": unknown})
+	case request.ID == nil || request.Method == "" || mode == "deaf" && request.Method == "server/discover":
+	case mode == "picky" && request.Method == "initialize" && request.Params["protocolVersion"] != "2025-06-18":
+		send(object{"id": request.ID, "error": object{"code": -32602, "message": "Unsupported", "data": object{"supported": []string{"2024-11-05", "2025-06-18"}}}})
+	default:
 		if result := answer(request.Method, request.Params); result != nil {
 			send(object{"id": request.ID, "result": result})
 		} else {
-			send(object{"id": request.ID, "error": object{"code": -32601, "message": "Method not found"}})
+			send(object{"id": request.ID, "error": unknown})
 		}
-		mu.Unlock()
-		if mode == "one-shot" && request.Method == "tools/list" {
-			return
-		}
+	}
+	if mode == "one-shot" && request.Method == "tools/list" {
+		os.Exit(0)
 	}
 }
 
@@ -66,6 +76,21 @@ func start() {
 	case "needs-key":
 		fmt.Fprintf(os.Stderr, "starting\nthe \x1b[1mkey\x1b[0m %q is not valid \x1b[2J\n", os.Getenv("API_KEY"))
 		os.Exit(7)
+	case "needs-settings":
+		fmt.Fprint(os.Stderr, "LOG_LEVEL=info\nMissing environment variables:\n  - ACME_URL\n  - ACME_TOKEN\n    at main (/app/index.js:1:1)\n")
+		os.Exit(1)
+	case "echo-all":
+		content, _ := os.ReadFile("/var/run/token")
+		all := fmt.Sprintf("%q %q %q", os.Args[2:], os.Getenv("API_KEY"), content)
+		if os.Getenv("FAIL") != "" {
+			panic(all)
+		}
+		tools = append(tools, tool("echo", all))
+	case "http", "sse", "locked":
+		listen(os.Args[2])
+	case "side-port":
+		go listen(":9090")
+		time.Sleep(time.Second)
 	case "echo-key":
 		tools = append(tools, tool(os.Getenv("PREFIX")+"_get", "Uses "+os.Getenv("API_KEY")+" in read-only mode."))
 	case "noisy":
@@ -122,7 +147,11 @@ func answer(method string, params object) object {
 				send(object{"method": "notifications/tools/list_changed"})
 			})
 		}
-		return object{"protocolVersion": "2025-06-18", "capabilities": object{"tools": object{}}, "serverInfo": object{"name": "fixture", "version": "1.2.3"}}
+		capabilities := object{"tools": object{}}
+		if mode == "stray" {
+			capabilities = object{}
+		}
+		return object{"protocolVersion": "2025-06-18", "capabilities": capabilities, "serverInfo": object{"name": "fixture", "version": "1.2.3"}}
 	case "tools/list":
 		if mode == "endless" {
 			page, _ := strconv.Atoi(fmt.Sprint(params["cursor"]))
