@@ -92,6 +92,31 @@ func ServedTool(fields map[string]any) (Tool, error) {
 	return t, err
 }
 
+// Served returns the tool as an entry of a tools/list result: it undoes
+// [ServedTool]. A tool that was read from source has the schema that it declares.
+func (t Tool) Served() map[string]any {
+	fields := map[string]any{"name": t.Name}
+	for key, text := range map[string]string{"title": t.Title, "description": t.Description} {
+		if text != "" {
+			fields[key] = text
+		}
+	}
+	if len(t.Annotations) > 0 {
+		fields["annotations"] = t.Annotations
+	}
+	if t.InputSchema != nil {
+		fields["inputSchema"] = t.InputSchema
+	} else {
+		// Every client needs one, and it is of an object.
+		schema := map[string]any{"type": "object"}
+		maps.Copy(schema, t.DeclaredSchema)
+		fields["inputSchema"] = schema
+	}
+	maps.Copy(fields, t.Extra)
+	maps.Copy(fields, t.Displaced)
+	return fields
+}
+
 // toolFields is a Tool without its JSON methods.
 type toolFields Tool
 

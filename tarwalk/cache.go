@@ -24,13 +24,14 @@ const DefaultCacheLimit = 2 << 30
 const (
 	wholeSuffix = ".1.layer"
 	namesSuffix = ".1.names"
+	noteSuffix  = ".1.note"
 	draftPrefix = "draft-"
 	// A draft that has not grown for this long has lost its process.
 	draftLife = 10 * time.Minute
 )
 
 // ownFile keeps the cache from deleting what others put in its folder.
-var ownFile = regexp.MustCompile(`^(sha\d+-[0-9a-f]+\.\d+\.(layer|names)|draft-[A-Z2-7]{26,})$`)
+var ownFile = regexp.MustCompile(`^(sha\d+-[0-9a-f]+\.\d+\.(layer|names|note)|draft-[A-Z2-7]{26,})$`)
 
 // A Cache is a folder of unpacked layers, keyed by digest. Any number of
 // processes may share one, and be killed at any moment. It never changes an
@@ -58,7 +59,7 @@ func (c *Cache) Usage() (Usage, error) {
 	layers := map[string]bool{}
 	for _, file := range files {
 		usage.Bytes += file.Size()
-		if key, _, ok := strings.Cut(file.Name(), "."); ok {
+		if key, _, ok := strings.Cut(file.Name(), "."); ok && !strings.HasSuffix(file.Name(), noteSuffix) {
 			layers[key] = true
 		}
 	}

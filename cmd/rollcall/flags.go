@@ -33,11 +33,6 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	completeWith(cmd, "platform", "linux/amd64", "linux/arm64", extract.AllPlatforms)
 }
 
-// newClient returns the client for a whole run. Close it after use.
-func (f *sourceFlags) newClient() *ociread.Client {
-	return ociread.NewClient(ociread.Options{Insecure: f.insecure, CAFile: f.caFile, UserAgent: "rollcall/" + version()})
-}
-
 // rosterFlags say how to read a roster from an image.
 type rosterFlags struct {
 	sourceFlags

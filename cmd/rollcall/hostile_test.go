@@ -76,6 +76,9 @@ func TestHostileTextStaysText(t *testing.T) {
 				if format == "sarif" && strings.Contains(line, "--list") {
 					continue // a list has no findings
 				}
+				if format == "mcp" && strings.Contains(line, "--platform all") {
+					continue // a list is of one platform
+				}
 				if format != "" {
 					line += " --format " + format
 				}
@@ -144,7 +147,7 @@ func hostileImage(platform, edition, more string) ocitest.Image {
 		import { z } from "zod";
 		const text = ` + quoted(text) + `;
 		const server = new McpServer({ name: text, version: text }, { instructions: text });
-		for (const name of [` + quoted(hostile) + `, text]) {
+		for (const name of ["::error", ` + quoted(hostile) + `, text]) {
 			const inputSchema = { [text]: z.enum([text]).describe(text) };
 			server.registerTool(name, { title: text, description: text, inputSchema, annotations: { title: text } }, async () => ({}));
 		}
@@ -179,6 +182,7 @@ var formatChecks = map[string]func(*testing.T, string){
 	"text":     checkText,
 	"json":     checkJSON,
 	"sarif":    checkJSON,
+	"mcp":      checkJSON,
 	"csv":      checkCSV,
 	"markdown": checkMarkdown,
 	"html":     checkHTML,
@@ -204,7 +208,7 @@ func forbid(t *testing.T, out, pattern string) {
 func checkText(t *testing.T, out string) {
 	checkVisible(t, out)
 	// GitHub's runner finds a command after any indent.
-	forbid(t, out, `(?m)^(# canary|rollcall: canary|\s*::error::)|##\[`)
+	forbid(t, out, `(?m)^(# canary|rollcall: canary|\s*::error)|##\[`)
 }
 
 func checkJSON(t *testing.T, out string) {

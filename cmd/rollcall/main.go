@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -28,9 +29,24 @@ func run() exitCode {
 	// The first Ctrl-C lets the command clean up; a second ends it at once.
 	context.AfterFunc(ctx, stop)
 
-	cmd, err := newRootCommand().ExecuteContextC(ctx)
-	return finish(cmd, err)
+	root := newRootCommand()
+	prepare := root.PersistentPreRunE
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := prepare(cmd, args)
+		if cmd.Name() == "guard" {
+			return err // it must outlive its server
+		}
+		// Reading stops by itself. Printing, which may block on a pipe, does not.
+		context.AfterFunc(cmd.Context(), func() {
+			time.AfterFunc(grace, func() { os.Exit(int(finish(cmd, cmd.Context().Err()))) })
+		})
+		return err
+	}
+	return finish(root.ExecuteContextC(ctx))
 }
+
+// grace is how long a command has to clean up after a signal or its --timeout.
+const grace = 2 * time.Second
 
 func newRootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false

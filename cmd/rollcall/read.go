@@ -32,18 +32,27 @@ type reader struct {
 	bars *progress.Bars
 }
 
+// newReader returns a reader of files. Of the commands that need no roster, only
+// inspect is a gate.
 func (f *sourceFlags) newReader(cmd *cobra.Command) *reader {
-	r := &reader{client: f.newClient(), platform: strings.ToLower(f.platform), cmd: cmd, bars: progress.New(cmd.ErrOrStderr())}
+	return f.open(cmd, cmd.Name() == "inspect")
+}
+
+func (f *sourceFlags) open(cmd *cobra.Command, gate bool) *reader {
+	r := &reader{platform: strings.ToLower(f.platform), cmd: cmd, bars: progress.New(cmd.ErrOrStderr())}
 	var config extract.Config
+	client := ociread.Options{Insecure: f.insecure, CAFile: f.caFile, UserAgent: "rollcall/" + version(), TrustCache: !gate}
 	if !f.noCache {
-		var err error
-		if config.Cache, err = userCache(); err != nil && !errors.Is(err, errNoCacheFolder) {
+		if cache, err := extract.UserCache(); err == nil {
+			config.Cache, client.Cache = cache, cache
+		} else if !errors.Is(err, extract.ErrNoCacheFolder) {
 			warnf(cmd, "going without the cache: %v", err)
 		}
 	}
 	if term.IsTerminal(cmd.ErrOrStderr()) && os.Getenv("TERM") != "dumb" {
-		config.Track = r.bars.Track
+		config.Track, config.Emulating = r.bars.Track, r.bars.Emulating
 	}
+	r.client = ociread.NewClient(client)
 	r.extract = extract.New(r.client, config)
 	return r
 }
@@ -51,7 +60,7 @@ func (f *sourceFlags) newReader(cmd *cobra.Command) *reader {
 // newReader returns a reader of rosters. A gate hashes every blob as the source
 // serves it now, and resolves paths against all layers.
 func (f *rosterFlags) newReader(cmd *cobra.Command, gate bool) *reader {
-	r := f.sourceFlags.newReader(cmd)
+	r := f.open(cmd, gate)
 	r.options = extract.Options{
 		Gate:      gate,
 		AllLayers: f.allLayers,

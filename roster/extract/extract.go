@@ -1,5 +1,6 @@
-// Package extract reads the roster of an image. It is the one place that joins
-// the image reader, the merged filesystem and the readers of rosters.
+// Package extract reads the roster of an image, a saved file or a hosted server.
+// It is the one place that opens a source, and that chooses between reading an
+// image's code and running it.
 package extract
 
 import (
@@ -9,15 +10,12 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"slices"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/live"
-	"github.com/rollcall/rollcall/roster/static"
 	"github.com/rollcall/rollcall/tarwalk"
 )
 
@@ -30,6 +28,10 @@ type Config struct {
 	// Track, if set, wraps the stream of each layer, as a progress bar does. It is
 	// called concurrently.
 	Track func(name string, size int64, stream io.ReadCloser) io.ReadCloser
+	// Emulating, if set, is called as the emulator starts on an image, and returns
+	// functions to call with the instructions run so far, and at the end. It is
+	// called concurrently.
+	Emulating func(name string) (progress func(instructions uint64), done func())
 }
 
 // Options say how to read a roster.
@@ -59,6 +61,10 @@ type Options struct {
 	// Mounts holds the content of files that the server is given, by absolute path.
 	// See [ReadMounts].
 	Mounts map[string][]byte
+	// Public holds those values of Env, and those arguments, that are known to be no
+	// secret, such as a catalogue's examples. They are not masked, and do not keep
+	// a reading out of the cache.
+	Public []string
 	// Entrypoint, unless it is nil, and WorkingDir replace the image's, as the flags
 	// of "docker run" do.
 	Entrypoint []string
@@ -74,18 +80,15 @@ func (o Options) apply(config v1.Image) *v1.Image {
 	return &config
 }
 
-func (o Options) static() static.Options {
-	return static.Options{Env: o.Env, Args: o.Args, Marker: o.Marker, File: o.File}
-}
-
 // A Reader reads images, and fetches a layer that they share once. It is safe
-// for concurrent use.
+// for concurrent use, and keeps all its readings within one budget of memory.
 type Reader struct {
 	client *ociread.Client
 	config Config
 	store  *tarwalk.Store
 	// sandboxes holds a token for each that is running.
 	sandboxes chan struct{}
+	memory    budget
 }
 
 // New returns a reader, which should be closed after use.
@@ -124,61 +127,6 @@ func (r *Reader) Rosters(ctx context.Context, source, platform string, opts Opti
 func (r *Reader) ReadRoot(ctx context.Context, root *ociread.Root, platform string, opts Options) ([]*roster.Roster, error) {
 	servers, err := (&Source{Root: root, reader: r}).Read(ctx, platform, opts)
 	return RostersOf(servers), err
-}
-
-// Read returns the roster of one platform's image.
-func (r *Reader) Read(ctx context.Context, img *ociread.Image, opts Options) (*roster.Roster, error) {
-	if opts.Reading == roster.Live {
-		if err := canRun(ctx, img); err != nil {
-			return nil, err
-		}
-	}
-	fsys, err := r.files(ctx, img, FileOptions{AllLayers: opts.Gate || opts.AllLayers || opts.Reading == roster.Live}, true)
-	if err != nil {
-		return nil, err
-	}
-	defer fsys.Close()
-	config, err := img.Config(ctx)
-	if err != nil {
-		return nil, err
-	}
-	config = opts.apply(*config)
-	// Cached layers were verified once, so their source is read while a gate hashes
-	// the blobs again. No code runs, and nothing is returned, until it has.
-	var gate errgroup.Group
-	if opts.Gate {
-		gate.Go(func() error { return r.recheck(ctx, img) })
-	}
-	var result *roster.Roster
-	if opts.Reading != roster.Live {
-		result, err = static.Read(ctx, forStatic(fsys), config.Config, opts.static())
-	} else if gate.Wait() == nil {
-		result, err = r.readLive(ctx, img.Root.Reference, fsys, config, opts)
-	}
-	if err := Gravest(gate.Wait(), err); err != nil {
-		return nil, err
-	}
-	nameLayers(result, fsys)
-	if result.Image, err = describe(ctx, img, fsys); err != nil {
-		return nil, err
-	}
-	return result, nil
-}
-
-// exactFS is an FS that is not a [static.LazyFS].
-type exactFS interface {
-	fs.StatFS
-	fs.ReadDirFS
-	fs.ReadFileFS
-	fs.ReadLinkFS
-}
-
-// forStatic offers the static reader shortcuts only while some layer is unread.
-func forStatic(fsys *tarwalk.FS) fs.FS {
-	if slices.ContainsFunc(fsys.Layers(), func(layer tarwalk.LayerInfo) bool { return !layer.Read }) {
-		return static.LazyFS(fsys)
-	}
-	return struct{ exactFS }{fsys}
 }
 
 func describe(ctx context.Context, img *ociread.Image, fsys *tarwalk.FS) (roster.Image, error) {

@@ -6,9 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 	"github.com/tailscale/hujson"
 
 	"github.com/rollcall/rollcall/ociread"
@@ -19,6 +23,12 @@ import (
 // loadSaved reads a file that "rollcall tools --format json" wrote, which holds
 // a roster for each platform that was asked for.
 func loadSaved(path string) ([]*roster.Roster, error) {
+	if prefix := imagePrefix(path); prefix != "" {
+		return nil, &ociread.Error{
+			Err:    fmt.Errorf("%s is not a saved roster, but looks like an image", path),
+			Advice: "name it as " + prefix + path,
+		}
+	}
 	text, err := document.ReadText(path)
 	var rosters []*roster.Roster
 	if err == nil {
@@ -31,6 +41,17 @@ func loadSaved(path string) ([]*roster.Roster, error) {
 			"name an image on disk as oci:DIR, oci-archive:FILE or docker-archive:FILE"}
 	}
 	return rosters, nil
+}
+
+// imagePrefix returns what a path lacks to name an image on disk, or "".
+func imagePrefix(path string) string {
+	if _, err := os.Stat(filepath.Join(path, v1.ImageLayoutFile)); err == nil {
+		return "oci:"
+	}
+	if _, err := os.Stat(path); err != nil || !regexp.MustCompile(`(?i)\.(tar|tgz|tar\.\w+)$`).MatchString(path) {
+		return ""
+	}
+	return "docker-archive:"
 }
 
 func parseSaved(text string) ([]*roster.Roster, error) {

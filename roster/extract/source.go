@@ -2,7 +2,9 @@ package extract
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/internal/secret"
+	"github.com/rollcall/rollcall/roster/live"
 	"github.com/rollcall/rollcall/tarwalk"
 )
 
@@ -191,4 +194,17 @@ func (s *Source) readImage(ctx context.Context, img *ociread.Image, opts Options
 	}
 	config, err := img.Config(ctx)
 	return &Server{Roster: result, Image: img, Config: config, reader: s.reader}, err
+}
+
+func (r *Reader) readHosted(ctx context.Context, source string, opts Options) (*roster.Roster, error) {
+	u, err := url.Parse(source)
+	if err != nil {
+		return nil, errors.New("the endpoint's URL is not valid") // err would quote its query
+	}
+	transport, err := r.client.Transport(u)
+	if err != nil {
+		return nil, err
+	}
+	defer transport.CloseIdleConnections()
+	return live.ReadEndpoint(ctx, live.Endpoint{URL: source, Header: opts.Headers[source], Transport: transport}, opts.Session)
 }

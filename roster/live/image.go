@@ -74,7 +74,7 @@ func (img Image) read(ctx context.Context, reading roster.Reading, opts Options,
 	config := img.Config.Config
 	user, err := start.LookUpUser(img.Files, config.User)
 	if err != nil {
-		return nil, err
+		return nil, &Error{Err: err}
 	}
 	p := process{start.New(config, start.Options{Env: img.Env, Args: img.Args, Hostname: "localhost", Home: user.Home}), user}
 	if len(p.Args) == 0 {

@@ -44,9 +44,15 @@ type Options struct {
 	// leaves time for a long Settle. The emulator always takes the default, on its
 	// own clock, so that its answer is the same on every host.
 	Timeout time.Duration
-	// Memory bounds what a sandboxed server holds, and Disk what it writes, in
+	// Memory bounds what a server holds, and Disk what a sandboxed one writes, in
 	// bytes.
 	Memory, Disk int64
+
+	// Reserve, if set, is called with the bytes that the emulator holds whenever
+	// they have grown. It may block, and its error ends the reading.
+	Reserve func(total int64) error
+	// Progress, if set, is called often with the instructions emulated so far.
+	Progress func(instructions uint64)
 }
 
 // An UnavailableError says why no sandbox can be had on this machine. An

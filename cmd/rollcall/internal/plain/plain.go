@@ -70,9 +70,10 @@ func spellOut(s, keep string) string {
 }
 
 // logCommand matches what GitHub Actions and Azure Pipelines would obey in the
-// log of a job, such as "::error::" and "##[group]".
+// log of a job, such as "::error::" and "##[group]". A line may yet be
+// wrapped before a word, and a later column may end what a name begins.
 var (
-	logCommand = regexp.MustCompile(`(?m)^[\s\pZ]*::[A-Za-z-]+( |::)|##(vso)?\[`)
+	logCommand = regexp.MustCompile(`(?m)(^|[\s\pZ])::[A-Za-z-]+( |::|$)|##(vso)?\[`)
 	logMarks   = strings.NewReplacer("::", `:\x3a`, "##", `#\x23`)
 )
 
