@@ -15,6 +15,9 @@ type Difference struct {
 	Added   []string     `json:"added"`
 	Removed []string     `json:"removed"`
 	Changed []ToolChange `json:"changed"`
+	// Breaking lists the changes after which a call that worked may fail. What is
+	// in Unknown may hide more.
+	Breaking []Break `json:"breaking"`
 	// Definitions holds the tools that Added and Removed name. The optional
 	// ones have a When.
 	Definitions map[string]Tool `json:"definitions,omitempty"`
@@ -22,8 +25,7 @@ type Difference struct {
 	Instructions *Change `json:"instructions,omitempty"`
 	// Unknown lists what may have changed unseen.
 	Unknown []Doubt `json:"unknown,omitempty"`
-	// Scope is set if the readings are of different kinds, and says what the
-	// comparison left out for that reason.
+	// Scope says what the comparison left out because of the kinds of reading.
 	Scope string `json:"scope,omitempty"`
 }
 
@@ -107,39 +109,49 @@ func (d *Difference) byDefault(tools []string, value func(Change) any) []string 
 	return names
 }
 
-const mixedScope = "a static reading against a live one: optional tools are left out, " +
-	"and schemas are compared by parameter names and the descriptions that both have"
+const (
+	mixedScope = "a static reading against a running server: optional tools are left out, " +
+		"and schemas are compared by parameter names and the descriptions that both have"
+	servedScope = "what the servers list in this configuration: optional tools were not all read"
+)
+
+// NewDifference returns one that holds no change.
+func NewDifference() *Difference {
+	return &Difference{Added: []string{}, Removed: []string{}, Changed: []ToolChange{}, Breaking: []Break{}, Definitions: map[string]Tool{}}
+}
 
 // Diff compares the interfaces of two rosters: their tools, optional ones
 // included, and their instructions. Order and place of declaration do not
 // count.
 //
 // It reports only what the rosters prove. A tool that a partial roster lacks,
-// or a part of a definition that was not read, goes in Unknown. A static and a
-// live reading are compared by what both can know.
+// or a part of a definition that was not read, goes in Unknown. Emulated and
+// live readings are compared in full, and either with a static one by what both
+// can know.
 func Diff(before, after *Roster) *Difference {
-	c := &comparison{
-		Difference: &Difference{Added: []string{}, Removed: []string{}, Changed: []ToolChange{}, Definitions: map[string]Tool{}},
-		old:        newSide("old", before),
-		new:        newSide("new", after),
-		mixed:      before.Reading != after.Reading,
-	}
-	c.respelled = !c.mixed && before.Reading != Live && before.Scheme != after.Scheme
+	c := &comparison{Difference: NewDifference(), old: newSide("old", before), new: newSide("new", after)}
+	c.mixed = c.old.served != c.new.served
+	c.respelled = !c.old.served && !c.new.served && before.Scheme != after.Scheme
+	c.withOptional = !c.mixed && before.Reading != Live && after.Reading != Live
 	c.doubtCoverage(c.old)
 	c.doubtCoverage(c.new)
 	if before.Status == Absent || after.Status == Absent {
 		return c.Difference
 	}
-	if c.mixed {
+	switch {
+	case c.mixed:
 		c.Scope = mixedScope
-	}
-	if c.respelled {
+	case c.respelled:
 		c.doubt("", PartSchema, "the rosters were read by different versions of rollcall, which may spell a schema differently")
+	case !c.withOptional && len(before.OptionalTools)+len(after.OptionalTools) > 0:
+		c.Scope = servedScope
 	}
+	c.compareLibraries()
 	c.compareInstructions()
 
 	for _, name := range keysOfEither(c.old.tools, c.new.tools) {
 		was, is := c.old.tools[name], c.new.tools[name]
+		doubts := len(c.Unknown)
 		switch {
 		case was == nil:
 			c.onlyIn(is[0], c.old, &c.Added)
@@ -148,7 +160,13 @@ func Diff(before, after *Roster) *Difference {
 		default:
 			c.inBoth(was, is)
 		}
+		// What two servers serve is settled, whatever is unread of what they do not.
+		isListed := func(e entry) bool { return e.standing != optional }
+		if c.old.served && c.new.served && len(c.Unknown) > doubts && !slices.ContainsFunc(slices.Concat(was, is), isListed) {
+			c.Unknown, c.Scope = c.Unknown[:doubts], servedScope
+		}
 	}
+	c.breakRemoved()
 	return c.Difference
 }
 
@@ -156,10 +174,12 @@ func Diff(before, after *Roster) *Difference {
 type comparison struct {
 	*Difference
 	old, new side
-	// mixed is set for a static and a live reading.
+	// mixed is set for a static reading and a served one.
 	mixed bool
 	// respelled is set for static readings of different schemes.
 	respelled bool
+	// withOptional is set if both readings can tell of optional tools.
+	withOptional bool
 }
 
 // A standing says which of a roster's three lists holds a tool.
@@ -174,6 +194,8 @@ const (
 type entry struct {
 	*Tool
 	standing standing
+	// served is set for a definition as a server sent it, not as its source has it.
+	served bool
 }
 
 // A side is one roster, with its tools by name. A name may have several
@@ -181,14 +203,16 @@ type entry struct {
 type side struct {
 	*Roster
 	label string
-	tools map[string][]entry
+	// served is set if the server ran.
+	served bool
+	tools  map[string][]entry
 }
 
 func newSide(label string, r *Roster) side {
-	s := side{Roster: r, label: label, tools: make(map[string][]entry, len(r.Tools))}
+	s := side{Roster: r, label: label, served: r.Reading != Static, tools: make(map[string][]entry, len(r.Tools))}
 	for list, tools := range [][]Tool{listed: r.Tools, optional: r.OptionalTools, possible: r.PossibleTools} {
 		for i := range tools {
-			s.tools[tools[i].Name] = append(s.tools[tools[i].Name], entry{&tools[i], standing(list)})
+			s.tools[tools[i].Name] = append(s.tools[tools[i].Name], entry{&tools[i], standing(list), s.served && standing(list) == listed})
 		}
 	}
 	return s
@@ -207,8 +231,29 @@ func (c *comparison) doubtCoverage(s side) {
 	switch {
 	case s.Status != Complete:
 		c.doubt("", "", "the %s roster is %s", s.label, s.Status)
-	case !s.OptionalComplete && !c.mixed && s.Reading != Live:
+	case s.OptionalComplete || !c.withOptional:
+	case s.served:
+		c.Scope = servedScope
+	default:
 		c.doubt("", "", "the %s roster may have more optional tools", s.label)
+	}
+}
+
+// compareLibraries matters because a static reading has what the source says,
+// and another SDK or schema library may serve that otherwise.
+func (c *comparison) compareLibraries() {
+	was, is := c.old.Server.Libraries, c.new.Server.Libraries
+	if c.old.served || c.new.served || was == nil || is == nil {
+		return
+	}
+	var changes []string
+	for _, name := range keysOfEither(was, is) {
+		if was[name] != is[name] {
+			changes = append(changes, fmt.Sprintf("%s %.20s -> %.20s", name, cmp.Or(was[name], "none"), cmp.Or(is[name], "none")))
+		}
+	}
+	if changes != nil {
+		c.doubt("", PartSchema, "other libraries may serve the same source otherwise: %s", strings.Join(changes, ", "))
 	}
 }
 
@@ -238,7 +283,7 @@ func (c *comparison) known(tool string, part Part, inOld, inNew bool) bool {
 // onlyIn records a tool that the other side does not have.
 func (c *comparison) onlyIn(e entry, other side, names *[]string) {
 	switch {
-	case e.standing == optional && c.mixed:
+	case e.standing == optional && !c.withOptional:
 		// A running server does not tell of what is switched off.
 	case e.standing == possible:
 		c.doubt(e.Name, "", "may or may not be listed, and is not in the %s roster", other.label)
@@ -257,7 +302,7 @@ func (c *comparison) inBoth(was, is []entry) {
 	var changes []Change
 	paired := min(len(was), len(is))
 	for i := range paired {
-		these := c.compareDefinition(c.compareStanding(nil, was[i], is[i]), was[i].Tool, is[i].Tool)
+		these := c.compareDefinition(c.compareStanding(nil, was[i], is[i]), was[i], is[i])
 		for _, change := range these {
 			if i > 0 {
 				change.Field = fmt.Sprintf("definition %d: %s", i+1, change.Field)
@@ -271,10 +316,13 @@ func (c *comparison) inBoth(was, is []entry) {
 	}
 	for i, e := range unpaired {
 		switch {
-		case e.standing == optional && c.mixed:
+		case e.standing == optional && !c.withOptional:
 		case other.holdsAll(e.standing):
 			definition := map[string]any{FieldListed: e.listing(), "description": e.Description, "schema": e.Schema(), "annotations": e.Annotations}
 			changes = append(changes, oneSided(fmt.Sprintf("definition %d", paired+i+1), kind, definition))
+			if kind == Removal {
+				c.breaks(e.Name, FieldListed, "lost one of its definitions")
+			}
 		default:
 			c.doubt(e.Name, "", "has a further definition that was not found in the %s roster", other.label)
 		}
@@ -292,6 +340,9 @@ func (c *comparison) compareStanding(changes []Change, was, is entry) []Change {
 	switch {
 	case was.standing == is.standing && (was.standing != optional || c.respelled):
 	case was.standing == is.standing, sure(was, c.old) && sure(is, c.new):
+		if is.standing == optional && was.listing() != is.listing() {
+			c.breaks(is.Name, FieldListed, "is now listed only "+is.listing())
+		}
 		return compareText(changes, FieldListed, was.listing(), is.listing())
 	default:
 		c.doubt(is.Name, "", "may not be listed in the same cases")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -26,7 +27,7 @@ const FieldListed = "listed"
 type Change struct {
 	// Field is a dotted path, such as "description", "parameters.path",
 	// "parameters.path.description", "schema.additionalProperties",
-	// "annotations.readOnlyHint" or, for whatever else a running server sent,
+	// "annotations.readOnlyHint" or, for any other field that is served,
 	// "served.outputSchema".
 	Field string     `json:"field"`
 	Kind  ChangeKind `json:"kind"`
@@ -56,7 +57,7 @@ func compareText(changes []Change, field, was, is string) []Change {
 
 // compareDefinition goes by the fields, never by the fingerprints, which a
 // saved file only asserts.
-func (c *comparison) compareDefinition(changes []Change, was, is *Tool) []Change {
+func (c *comparison) compareDefinition(changes []Change, was, is entry) []Change {
 	if c.known(is.Name, PartDescription, was.Knows(PartDescription), is.Knows(PartDescription)) {
 		changes = compareText(changes, "title", was.Title, is.Title)
 		changes = compareText(changes, "description", was.Description, is.Description)
@@ -64,35 +65,56 @@ func (c *comparison) compareDefinition(changes []Change, was, is *Tool) []Change
 	changes = c.compareSchema(changes, was, is)
 
 	w := valueWalk{changes: changes}
-	if c.known(is.Name, PartAnnotations, c.old.knowsAnnotations(was), c.new.knowsAnnotations(is)) {
+	if c.known(is.Name, PartAnnotations, was.knowsAnnotations(), is.knowsAnnotations()) {
 		w.fields([]string{"annotations"}, was.Annotations, is.Annotations)
 	}
-	if !c.mixed {
-		w.fields([]string{"served"}, was.Extra, is.Extra)
-		w.fields([]string{"served"}, was.Displaced, is.Displaced)
+	if !c.spelledAlike(was, is) {
+		return w.changes
+	}
+	for _, part := range []Part{PartExtra, PartOutput} {
+		w.reach = sharedValues
+		if c.known(is.Name, part, was.Knows(part), is.Knows(part)) {
+			w.reach = everything
+			c.breakServed(part, was, is)
+		}
+		w.fields([]string{"served"}, partOf(was.Extra, part), partOf(is.Extra, part))
+		w.fields([]string{"served"}, partOf(was.Displaced, part), partOf(is.Displaced, part))
 	}
 	return w.changes
 }
 
-func (s side) knowsAnnotations(t *Tool) bool {
-	return t.Knows(PartAnnotations) && (t.Annotations != nil || s.Reading == Live)
+// spelledAlike reports whether one schema would be the same JSON in both.
+func (c *comparison) spelledAlike(was, is entry) bool {
+	return was.served == is.served && !c.respelled
 }
 
-func (s side) knowsSchema(t *Tool) bool {
-	return t.Knows(PartSchema) && (t.Parameters != nil || t.Schema() != nil || s.Reading == Live)
+func partOf(fields map[string]any, part Part) map[string]any {
+	fields = maps.Clone(fields)
+	maps.DeleteFunc(fields, func(key string, _ any) bool { return PartOf(key) != part })
+	return fields
 }
 
-func (c *comparison) compareSchema(changes []Change, was, is *Tool) []Change {
-	whole := c.known(is.Name, PartSchema, c.old.knowsSchema(was), c.new.knowsSchema(is))
+func (e entry) knowsAnnotations() bool {
+	return e.Knows(PartAnnotations) && (e.Annotations != nil || e.served)
+}
+
+func (e entry) knowsSchema() bool {
+	return e.Knows(PartSchema) && (e.Parameters != nil || e.Schema() != nil || e.served)
+}
+
+func (c *comparison) compareSchema(changes []Change, was, is entry) []Change {
+	whole := c.known(is.Name, PartSchema, was.knowsSchema(), is.knowsSchema())
 	if slices.Equal(was.Parameters, is.Parameters) && reflect.DeepEqual(was.Schema(), is.Schema()) {
 		return changes
 	}
 	w := valueWalk{changes: changes}
 	switch {
-	case c.mixed || c.respelled:
+	case !c.spelledAlike(was, is):
 		w.reach = sharedDescriptions
 	case !whole:
 		w.reach = sharedValues
+	default:
+		c.breakInput(was, is)
 	}
 	oldParameters, oldRest := was.SplitSchema()
 	newParameters, newRest := is.SplitSchema()
@@ -107,6 +129,9 @@ func (c *comparison) compareSchema(changes []Change, was, is *Tool) []Change {
 			w.changes = append(w.changes, oneSided("parameters."+name, Addition, after))
 		case namesKnown:
 			w.changes = append(w.changes, oneSided("parameters."+name, Removal, before))
+			if w.reach != everything {
+				c.breaks(is.Name, "parameters."+name, "was removed")
+			}
 		}
 	}
 	w.fields([]string{"schema"}, oldRest, newRest)
@@ -179,17 +204,64 @@ func (w *valueWalk) fields(path []string, was, is map[string]any) {
 func (w *valueWalk) value(path []string, was, is any) {
 	oldFields, oldIsObject := was.(map[string]any)
 	newFields, newIsObject := is.(map[string]any)
-	if oldIsObject && newIsObject {
+	key := path[len(path)-1]
+	switch {
+	case oldIsObject && newIsObject && w.reach == everything && isUnion(oldFields) != isUnion(newFields):
+		// Keyword by keyword, this would be one whole schema gone and another come.
+		oldWords, oldShape := splitWordsOff(oldFields)
+		newWords, newShape := splitWordsOff(newFields)
+		w.changes = append(w.changes, Change{Field: strings.Join(path, "."), Kind: Edit, Old: oldShape, New: newShape})
+		w.fields(path, oldWords, newWords)
+		return
+	case oldIsObject && newIsObject:
 		w.fields(path, oldFields, newFields)
 		return
+	case w.reach == everything && w.options(path, was, is):
+		return
 	}
-	key := path[len(path)-1]
 	if w.reach == sharedDescriptions && key != "description" || w.reach != everything && (!isScalar(was) || !isScalar(is)) {
 		return
 	}
 	if !sameValue(key, was, is) {
 		w.changes = append(w.changes, Change{Field: strings.Join(path, "."), Kind: Edit, Old: was, New: is})
 	}
+}
+
+func isUnion(schema map[string]any) bool {
+	_, anyOf := schema["anyOf"].([]any)
+	_, oneOf := schema["oneOf"].([]any)
+	return anyOf || oneOf
+}
+
+// splitWordsOff parts what a schema says to its reader from what it accepts.
+func splitWordsOff(schema map[string]any) (words, shape map[string]any) {
+	words, shape = map[string]any{}, maps.Clone(schema)
+	for _, key := range []string{"title", "description", "default"} {
+		if value, ok := schema[key]; ok {
+			words[key] = value
+			delete(shape, key)
+		}
+	}
+	return words, shape
+}
+
+// options compares two lists of schemas place by place, if every schema kept its
+// place and its type.
+func (w *valueWalk) options(path []string, was, is any) bool {
+	before, _ := was.([]any)
+	after, _ := is.([]any)
+	inPlace := slices.EqualFunc(before, after, func(a, b any) bool {
+		x, _ := a.(map[string]any)
+		y, _ := b.(map[string]any)
+		return x != nil && y != nil && reflect.DeepEqual(x["type"], y["type"]) && reflect.DeepEqual(x["const"], y["const"])
+	})
+	if !inPlace || len(before) == 0 || !slices.Contains([]string{"anyOf", "oneOf", "allOf", "prefixItems"}, path[len(path)-1]) {
+		return false
+	}
+	for i := range before {
+		w.value(append(path, strconv.Itoa(i)), before[i], after[i])
+	}
+	return true
 }
 
 func isScalar(v any) bool {

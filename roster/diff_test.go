@@ -57,6 +57,7 @@ func summarize(d *roster.Difference) (lines []string) {
 
 func TestDiff(t *testing.T) {
 	const live = `"reading":"live","optionalComplete":false,`
+	const emulated = `"reading":"emulated","optionalComplete":false,`
 	for _, test := range []struct {
 		name, before, after string
 		want                []string
@@ -117,6 +118,22 @@ func TestDiff(t *testing.T) {
 			`"tools":[{"name":"a","parameters":["p"],"declaredSchema":{"properties":{"p":{"description":"x"}}}}]`,
 			live + `"tools":[{"name":"a","parameters":["p","q"],"inputSchema":{"properties":{"p":{"description":"y"},"q":{}}}},{"name":"b"}]`,
 			[]string{"+b", "a: parameters.p.description changed", "a: parameters.q added"}},
+		{"emulated and live are compared in full",
+			emulated + `"tools":[{"name":"a","inputSchema":{"properties":{"p":{"type":"string"}}}}],"optionalTools":[{"name":"b","when":"B"}]`,
+			live + `"tools":[{"name":"a","inputSchema":{"properties":{"p":{"type":"number"}}}}]`, []string{"a: parameters.p.type changed"}},
+		{"what is served settles what source could not",
+			emulated + `"server":{"libraries":{"zod":"3"}},"tools":[{"name":"a"}],"optionalTools":[{"name":"b","when":"B","unread":["schema"]}]`,
+			emulated + `"server":{"libraries":{"zod":"4"}},"tools":[{"name":"a"}],"optionalTools":[{"name":"b","when":"B"}]`, nil},
+		{"another library may serve the source otherwise",
+			`"server":{"libraries":{"zod":"3"}},"tools":[]`, `"server":{"libraries":{"zod":"4"}},"tools":[]`, []string{"? schema"}},
+		{"source declares other fields too",
+			`"tools":[{"name":"a","outputSchema":{"description":"x"},"unread":["extra"]}]`,
+			`"tools":[{"name":"a","outputSchema":{"description":"y"},"icons":[]}]`,
+			[]string{"a: served.outputSchema.description changed", "?a extra"}},
+		{"a union is compared option by option, or else whole",
+			`"tools":[{"name":"a","declaredSchema":{"properties":{"p":{"anyOf":[{"maxLength":1},{}]},"q":{"description":"x","anyOf":[{}]}}}}]`,
+			`"tools":[{"name":"a","declaredSchema":{"properties":{"p":{"anyOf":[{"maxLength":2},{}]},"q":{"description":"y","type":"null"}}}}]`,
+			[]string{"a: parameters.p.anyOf.0.maxLength changed", "a: parameters.q changed", "a: parameters.q.description changed"}},
 		{"another scheme is not drift",
 			`"scheme":"1","tools":[{"name":"a","declaredSchema":{"properties":{"p":{"type":"int"}}}}]`,
 			`"scheme":"2","tools":[{"name":"a","declaredSchema":{"properties":{"p":{"type":"integer"}}}}]`, []string{"? schema"}},
@@ -135,6 +152,38 @@ func TestDiff(t *testing.T) {
 				t.Errorf("the reverse comparison gives %q", summarize(back))
 			}
 		})
+	}
+}
+
+func TestBreaking(t *testing.T) {
+	d := roster.Diff(readRoster(t, `"tools":[
+		{"name":"gone"}, {"name":"old_name","description":"Reads."}, {"name":"off"},
+		{"name":"narrower","declaredSchema":{"properties":{"p":{"enum":[1,2]},"q":{}}}},
+		{"name":"wider","declaredSchema":{"properties":{"p":{"enum":[1]}},"required":["p"]}},
+		{"name":"unread","parameters":["p","q"],"unread":["schema"]},
+		{"name":"result","outputSchema":{"properties":{"n":{"type":"integer"}}}}, {"name":"unshaped","outputSchema":{}},
+		{"name":"task"}],"optionalTools":[{"name":"on","when":"A"}]`,
+	), readRoster(t, `"tools":[
+		{"name":"new_name","description":"Reads."}, {"name":"on"},
+		{"name":"narrower","declaredSchema":{"properties":{"p":{"enum":[1]}},"required":["p"]}},
+		{"name":"wider","description":"Now.","declaredSchema":{"properties":{"p":{"enum":[1,2]},"q":{}}},"outputSchema":{}},
+		{"name":"unread","parameters":["p"],"unread":["schema"]},
+		{"name":"result","outputSchema":{"properties":{"n":{"type":"number"}}}}, {"name":"unshaped"},
+		{"name":"task","execution":{"taskSupport":"required"}}],"optionalTools":[{"name":"off","when":"A"}]`))
+	want := []roster.Break{
+		{Tool: "gone", Field: "listed", Reason: "was removed"},
+		{Tool: "narrower", Field: "parameters.p", Reason: "is now required"},
+		{Tool: "narrower", Field: "parameters.p", Reason: "no longer accepts 2"},
+		{Tool: "narrower", Field: "parameters.q", Reason: "was removed"},
+		{Tool: "off", Field: "listed", Reason: "is now listed only when A"},
+		{Tool: "old_name", Field: "listed", Reason: "was renamed to new_name"},
+		{Tool: "result", Field: "output.n", Reason: "may now hold fractions"},
+		{Tool: "task", Field: "execution.taskSupport", Reason: "is now required"},
+		{Tool: "unread", Field: "parameters.q", Reason: "was removed"},
+		{Tool: "unshaped", Field: "output", Reason: "no longer has a schema"},
+	}
+	if diff := cmp.Diff(want, d.Breaking); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

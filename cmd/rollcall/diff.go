@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/rollcall/rollcall/cmd/rollcall/internal/changes"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/markdown"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/plain"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
@@ -11,8 +12,8 @@ import (
 
 func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diff OLD NEW [-- ARG...]",
-		Short: "Say whether two images have the same bytes or the same tools",
+		Use:   "diff OLD NEW [PATH] [-- ARG...]",
+		Short: "Say what a release changes, and whether that may break a client",
 		Long: `Compare two images, or saved rosters, on every platform that both offer. The
 verdict is one of:
 
@@ -21,21 +22,24 @@ verdict is one of:
   changed         a tool, the instructions or the set of platforms differs
   unknown         no change was found, but not everything could be read
 
-Exits with 1 on any difference. With --fail-on interface other bytes alone pass,
-and with --fail-on removed all but a lost tool or platform does. Exits with 3 if
-what could not be read leaves that open.`,
+Exits with 1 on any difference, or on the kind that --fail-on names: a changed
+interface, a change that may break a call, or a removed tool or platform. Exits
+with 3 if what could not be read leaves that open.
+
+With a PATH, it also lists the files at or beneath that which differ.`,
 		Example: `  rollcall diff ghcr.io/acme/server@sha256:… ghcr.io/acme/server:latest
-  rollcall diff ghcr.io/acme/server:1.2 ghcr.io/acme/server:1.3 --files
-  rollcall diff ./roster.json docker-archive:server.tar --fail-on removed`,
-		Args: operands("OLD", "NEW", "--"),
+  rollcall diff ./roster.json docker-archive:server.tar --fail-on breaking
+  rollcall diff ghcr.io/acme/server:1.2 ghcr.io/acme/server:1.3 /app --patch`,
+		Args: operands("OLD", "NEW", "[PATH]", "--"),
 	}
 	var flags rosterFlags
 	flags.register(cmd)
 	cmd.Flags().Lookup("platform").Usage = "compare only the images for this `os/arch` (default all)"
 	format := formatFlag(cmd, "text", "json", "markdown")
-	failOn := choiceFlag(cmd, "fail-on", "exit with 1 on a difference of this kind:", "bytes", "interface", "removed")
+	failOn := choiceFlag(cmd, "fail-on", "exit with 1 on a difference of this kind:", "bytes", "interface", "breaking", "removed")
 	files := cmd.Flags().Bool("files", false, "list the files that differ")
-	quick := cmd.Flags().Bool("quick", false, "read only the layers that the rosters need, and trust the cache")
+	patch := cmd.Flags().Bool("patch", false, "list them with the changed lines of text files")
+	quick := cmd.Flags().Bool("quick", false, "leave base images unread, and trust the cache")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		args, err := flags.parse(cmd, args)
 		if err != nil {
@@ -43,43 +47,35 @@ what could not be read leaves that open.`,
 		}
 		r := flags.newReader(cmd, !*quick)
 		defer r.Close()
-		d, err := r.comparer().Diff(cmd.Context(), args[0], args[1], *files)
+		c := r.comparer()
+		c.FailOn, c.Patch = compare.Gate(*failOn), *patch
+		if len(args) > 2 {
+			c.Path = args[2]
+		}
+		d, err := c.Diff(cmd.Context(), args[0], args[1], *files || *patch || len(args) > 2)
 		if err != nil {
 			return err
 		}
+		report := changes.Report{Diff: d, Gate: c.FailOn}
 		switch out := cmd.OutOrStdout(); *format {
 		case "json":
 			err = plain.JSON(out, d)
 		case "markdown":
-			err = printDiffMarkdown(markdown.NewPrinter(out), d)
+			err = report.Markdown(markdown.NewPrinter(out))
 		default:
-			err = printDiff(term.NewPrinter(out), d)
+			err = report.Text(term.NewPrinter(out))
 		}
 		if err != nil {
 			return err
 		}
-		return diffOutcome(d, *failOn)
+		if hint := report.Hint(); hint != "" {
+			printMessage(cmd, term.Cyan, "hint:", hint)
+		}
+		return map[compare.Outcome]exitCode{compare.Passed: exitOK, compare.Undecided: exitUnknown, compare.Failed: exitFalse}[d.Judge(c.FailOn)]
 	}
 	return cmd
 }
 
 func (r *reader) comparer() *compare.Comparer {
 	return &compare.Comparer{Client: r.client, Reader: r.extract, Options: r.options, Platform: r.platform}
-}
-
-func diffOutcome(d *compare.Diff, failOn string) exitCode {
-	fails, sure := d.Verdict == compare.Changed, d.Verdict != compare.Unknown
-	switch failOn {
-	case "bytes":
-		fails = fails || d.BytesDiffer
-	case "removed":
-		fails, sure = d.Drops()
-	}
-	switch {
-	case fails:
-		return exitFalse
-	case !sure:
-		return exitUnknown
-	}
-	return exitOK
 }

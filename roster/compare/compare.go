@@ -7,12 +7,12 @@ package compare
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster/extract"
-	"github.com/rollcall/rollcall/roster/live"
 )
 
 // A Comparer reads every image in one way. It is safe for concurrent use.
@@ -22,12 +22,20 @@ type Comparer struct {
 	Options extract.Options
 	// Platform limits a diff to one platform, and chooses that of a table.
 	Platform string
+
+	// FailOn is the question that a diff is to settle. It emulates the servers only
+	// where their source leaves that, or the verdict, open.
+	FailOn Gate
+	// Path limits the files that a diff lists to those at or beneath it, and Patch
+	// adds the changed lines of text files.
+	Path  string
+	Patch bool
 }
 
 // Resolve returns the root that source names, or nil for a source that is no
 // image, such as a saved roster.
 func Resolve(ctx context.Context, client *ociread.Client, source string) (*ociread.Root, error) {
-	if !isImage(source) {
+	if extract.KindOf(source) != extract.Image {
 		return nil, nil
 	}
 	ref, err := ociread.ParseReference(source)
@@ -37,17 +45,8 @@ func Resolve(ctx context.Context, client *ociread.Client, source string) (*ocire
 	return client.Resolve(ctx, ref)
 }
 
-func isImage(source string) bool {
-	return !extract.IsSaved(source) && !live.IsURL(source)
-}
-
-// Name returns source as it may be shown: a URL can hold credentials.
-func Name(source string) string {
-	if live.IsURL(source) {
-		return live.Redact(source)
-	}
-	return source
-}
+// Name is [extract.Name].
+func Name(source string) string { return extract.Name(source) }
 
 // each calls f for 0 to n-1, at most limit at once.
 func each(n, limit int, f func(int)) {
@@ -57,4 +56,14 @@ func each(n, limit int, f func(int)) {
 		group.Go(func() error { f(i); return nil })
 	}
 	_ = group.Wait()
+}
+
+// both calls f for a and b at once.
+func both[In, Out any](a, b In, f func(In) (Out, error)) (forA, forB Out, err error) {
+	var group sync.WaitGroup
+	var errA, errB error
+	group.Go(func() { forA, errA = f(a) })
+	forB, errB = f(b)
+	group.Wait()
+	return forA, forB, extract.Gravest(errA, errB)
 }

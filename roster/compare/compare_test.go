@@ -63,7 +63,7 @@ func TestDrops(t *testing.T) {
 
 func TestMatrixKnowsOnlyWhatRostersProve(t *testing.T) {
 	got := fmt.Sprint(tableOf("1.0.0 d1 complete a", "1.1.0 d2 partial b", "1.2.0 d3 absent").Matrix())
-	if want := "[{a [{listed false} {unknown false} {unknown false}]} {b [{missing false} {listed false} {unknown false}]}]"; got != want {
+	if want := "[{a [{listed false false} {unknown false false} {unknown false false}]} {b [{missing false false} {listed false false} {unknown false false}]}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
@@ -59,15 +57,35 @@ type PlatformDiff struct {
 	Verdict     Verdict `json:"verdict"`
 	OldManifest string  `json:"oldManifest,omitempty"`
 	NewManifest string  `json:"newManifest,omitempty"`
-	// Difference is nil where equal digests made it needless to read anything.
+	// OldReading, NewReading and Difference are nil where equal digests made it needless to read anything.
+	OldReading *Reading           `json:"oldReading,omitempty"`
+	NewReading *Reading           `json:"newReading,omitempty"`
 	Difference *roster.Difference `json:"difference,omitempty"`
-	Layers     []LayerChange      `json:"layers,omitempty"`
+	// Rebuild is set where the launch and all that the server could load were found
+	// to be the same, so that what was not read of it is the same too.
+	Rebuild bool          `json:"rebuild,omitempty"`
+	Layers  []LayerChange `json:"layers,omitempty"`
 	// Config has fields such as "entrypoint", "user" and "env.PATH".
 	Config []roster.Change `json:"config,omitempty"`
 	Files  []FileChange    `json:"files,omitzero"`
+	// Folders sum up those that hold too many of the Files to show.
+	Folders []FolderChange `json:"folders,omitempty"`
 
 	// Old and New are the rosters, if they were read.
 	Old, New *roster.Roster `json:"-"`
+}
+
+// A Reading says how a roster was read, and what limits it.
+type Reading struct {
+	Reading     roster.Reading `json:"reading"`
+	Status      roster.Status  `json:"status"`
+	Gaps        []roster.Gap   `json:"gaps,omitempty"`
+	Assumptions []string       `json:"assumptions,omitempty"`
+	Hint        string         `json:"hint,omitempty"`
+}
+
+func readingOf(r *roster.Roster) *Reading {
+	return &Reading{r.Reading, r.Status, r.Gaps, r.Assumptions, r.Hint}
 }
 
 // Diff compares two images or saved rosters on every platform that both offer.
@@ -98,7 +116,8 @@ func (c *Comparer) Diff(ctx context.Context, oldSource, newSource string, files 
 
 	// An index holds more than its images, such as attestations.
 	whole := before.root != nil && after.root != nil && !c.onePlatform()
-	if d.BytesDiffer = whole && d.Old.Digest != d.New.Digest; d.BytesDiffer {
+	d.BytesDiffer = whole && d.Old.Digest != d.New.Digest
+	if d.BytesDiffer {
 		d.Verdict = SameInterface
 	}
 	if len(d.AddedPlatforms)+len(d.RemovedPlatforms) > 0 {
@@ -109,118 +128,16 @@ func (c *Comparer) Diff(ctx context.Context, oldSource, newSource string, files 
 		d.BytesDiffer = d.BytesDiffer || p.OldManifest != "" && p.NewManifest != "" && p.OldManifest != p.NewManifest
 	}
 	d.Difference = join(d.Platforms)
+	for _, platform := range d.RemovedPlatforms {
+		d.Breaking = append(d.Breaking, roster.Break{Field: FieldPlatform, Reason: platform + " was removed"})
+	}
 	return d, nil
 }
 
+// FieldPlatform is the field of the break that a lost platform is. It has no tool.
+const FieldPlatform = "platform"
+
 const platformsAtOnce = 2 // of two images each
-
-func (c *Comparer) onePlatform() bool {
-	return c.Platform != "" && c.Platform != extract.AllPlatforms
-}
-
-// An offer is one side of a diff, by platform: the manifests of an image, or
-// rosters that are already read.
-type offer struct {
-	Side
-	root     *ociread.Root
-	children map[string]ociread.Child
-	rosters  map[string]*roster.Roster
-}
-
-func (c *Comparer) open(ctx context.Context, source string) (*offer, error) {
-	root, err := Resolve(ctx, c.Client, source)
-	if err != nil {
-		return nil, err
-	}
-	o := &offer{Side: Side{Reference: Name(source)}, root: root, children: map[string]ociread.Child{}, rosters: map[string]*roster.Roster{}}
-	if root == nil {
-		rosters, err := c.Reader.Rosters(ctx, source, cmp.Or(c.Platform, extract.AllPlatforms), c.Options)
-		for _, r := range rosters {
-			o.rosters[r.Image.Platform], o.Digest = r, cmp.Or(r.Image.IndexDigest, r.Image.ManifestDigest)
-		}
-		return o, err
-	}
-	o.Digest = root.Descriptor.Digest.String()
-	children, err := root.Platforms(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if c.onePlatform() {
-		child, err := root.Select(ctx, c.Platform)
-		if err != nil {
-			return nil, err
-		}
-		if child.Platform, err = ociread.NormalizePlatform(c.Platform); err != nil {
-			return nil, err
-		}
-		// A lone manifest is selected whatever it is for, and checked when it is read.
-		if root.Index == nil && children[0].Platform != child.Platform {
-			return nil, &ociread.PlatformError{Reference: root.Reference, Wanted: child.Platform, Offered: []string{children[0].Platform}}
-		}
-		children = []ociread.Child{child}
-	}
-	for _, child := range children {
-		// An index may offer one platform twice, as for versions of Windows.
-		name := child.Platform
-		for n := 2; o.has(name); n++ {
-			name = fmt.Sprintf("%s #%d", child.Platform, n)
-		}
-		o.children[name] = child
-	}
-	return o, nil
-}
-
-func (o *offer) has(platform string) bool {
-	_, ok := o.children[platform]
-	return ok || o.rosters[platform] != nil
-}
-
-func (o *offer) platforms() []string {
-	return slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(o.children)), maps.Keys(o.rosters))))
-}
-
-func (o *offer) manifest(platform string) string {
-	if r := o.rosters[platform]; r != nil {
-		return r.Image.ManifestDigest
-	}
-	return o.children[platform].Digest.String()
-}
-
-// adopt files the roster of a hosted server, which is for no platform in
-// particular, under one that the other side has.
-func (o *offer) adopt(other *offer) {
-	if r, offered := o.rosters[""], other.platforms(); r != nil && len(offered) > 0 {
-		platform := offered[0]
-		if other.has(ociread.DefaultPlatform) {
-			platform = ociread.DefaultPlatform
-		}
-		o.rosters = map[string]*roster.Roster{platform: r}
-	}
-}
-
-// pairPlatforms does not hold it against a saved roster that it lacks a
-// platform, since it says nothing of those that were not asked for.
-func (d *Diff) pairPlatforms(before, after *offer) error {
-	before.adopt(after)
-	after.adopt(before)
-	d.Platforms = []*PlatformDiff{}
-	for _, platform := range before.platforms() {
-		if after.has(platform) {
-			d.Platforms = append(d.Platforms, &PlatformDiff{Platform: platform, OldManifest: before.manifest(platform), NewManifest: after.manifest(platform)})
-		} else if after.root != nil {
-			d.RemovedPlatforms = append(d.RemovedPlatforms, platform)
-		}
-	}
-	for _, platform := range after.platforms() {
-		if !before.has(platform) && before.root != nil {
-			d.AddedPlatforms = append(d.AddedPlatforms, platform)
-		}
-	}
-	if len(d.Platforms)+len(d.AddedPlatforms)+len(d.RemovedPlatforms) == 0 {
-		return fmt.Errorf("%s and %s have no platform in common", d.Old.Reference, d.New.Reference)
-	}
-	return nil
-}
 
 // A reading is one side on one platform. A saved roster has no image.
 type reading struct {
@@ -228,42 +145,82 @@ type reading struct {
 	image *ociread.Image
 }
 
-func (c *Comparer) diffPlatform(ctx context.Context, p *PlatformDiff, before, after *offer, files bool) error {
-	sameBytes, images := p.OldManifest == p.NewManifest && p.OldManifest != "", before.root != nil && after.root != nil
-	if p.Verdict = Identical; sameBytes && images {
-		return nil
-	}
-	was, is, err := both(before, after, func(o *offer) (r reading, err error) {
+func (c *Comparer) read(ctx context.Context, platform string, before, after *offer, how roster.Reading) (was, is reading, err error) {
+	opts := c.Options
+	opts.Reading = how
+	return both(before, after, func(o *offer) (r reading, err error) {
 		if o.root == nil {
-			return reading{Roster: o.rosters[p.Platform]}, nil
+			return reading{Roster: o.rosters[platform]}, nil
 		}
-		if r.image, err = o.root.Open(ctx, o.children[p.Platform]); err == nil {
-			r.Roster, err = c.Reader.Read(ctx, r.image, c.Options)
+		if r.image, err = o.root.Open(ctx, o.children[platform]); err == nil {
+			r.Roster, err = c.Reader.Read(ctx, r.image, opts)
 		}
 		if err != nil {
-			err = fmt.Errorf("%s, %s: %w", o.Reference, p.Platform, err)
+			err = fmt.Errorf("%s, %s: %w", o.Reference, platform, err)
 		}
 		return r, err
 	})
+}
+
+func (c *Comparer) diffPlatform(ctx context.Context, p *PlatformDiff, before, after *offer, files bool) error {
+	p.Verdict = Identical
+	images := before.root != nil && after.root != nil
+	if p.sameBytes() && images {
+		return nil
+	}
+	was, is, err := c.read(ctx, p.Platform, before, after, cmp.Or(c.Options.Reading, roster.Static))
 	if err != nil {
 		return err
 	}
-	p.Old, p.New, p.Difference = was.Roster, is.Roster, roster.Diff(was.Roster, is.Roster)
+	p.compare(was.Roster, is.Roster)
 	if was.Image.Layers != nil && is.Image.Layers != nil {
 		p.Layers = diffLayers(was.Image.Layers, is.Image.Layers)
 	}
 	if images {
-		if p.Config, err = diffConfigs(ctx, was.image, is.image); err != nil {
+		if err := c.diffImages(ctx, p, was.image, is.image, files); err != nil {
 			return err
 		}
 	}
-	if files {
-		if p.Files, err = c.diffFiles(ctx, was.image, is.image); err != nil {
-			return err
-		}
+	// A saved static roster is best held against another static one.
+	runnable := func(r reading) bool { return r.image != nil || r.Reading != roster.Static }
+	if c.Options.Reading == "" && runnable(was) && runnable(is) && !c.settled(p) {
+		return c.emulate(ctx, p, before, after)
 	}
-	// What could not be read is the same too, if it is made of the same things.
-	if sameBytes || images && p.Layers == nil && !slices.ContainsFunc(p.Config, affectsServer) {
+	return nil
+}
+
+// settled reports whether running the servers could add nothing that is asked for.
+func (c *Comparer) settled(p *PlatformDiff) bool {
+	if len(p.Difference.Unknown) == 0 {
+		return true
+	}
+	complete := p.Old.Status == roster.Complete && p.New.Status == roster.Complete
+	return complete && p.Verdict == Changed && p.Old.Reading == p.New.Reading && c.FailOn.judge(p.Difference) != Undecided
+}
+
+func (c *Comparer) emulate(ctx context.Context, p *PlatformDiff, before, after *offer) error {
+	was, is, err := c.read(ctx, p.Platform, before, after, roster.Emulated)
+	if err != nil {
+		return err
+	}
+	declared := *p
+	p.compare(was.Roster, is.Roster)
+	// If a server gave no answer, their source may have proven more.
+	if p.Verdict != Changed && declared.Verdict == Changed && len(p.Difference.Unknown) > 0 {
+		p.Verdict, p.Difference = declared.Verdict, declared.Difference
+	}
+	return nil
+}
+
+func (p *PlatformDiff) sameBytes() bool {
+	return p.OldManifest == p.NewManifest && p.OldManifest != ""
+}
+
+// compare gives the verdict on two rosters.
+func (p *PlatformDiff) compare(was, is *roster.Roster) {
+	p.Old, p.New, p.Difference = was, is, diffRosters(was, is)
+	p.OldReading, p.NewReading = readingOf(was), readingOf(is)
+	if p.sameBytes() || p.Rebuild {
 		p.Difference.Unknown = nil
 	}
 	switch {
@@ -271,17 +228,34 @@ func (c *Comparer) diffPlatform(ctx context.Context, p *PlatformDiff, before, af
 		p.Verdict = Changed
 	case !p.Difference.Same():
 		p.Verdict = Unknown
-	case !sameBytes:
+	case p.sameBytes():
+		p.Verdict = Identical
+	default:
 		p.Verdict = SameInterface
 	}
-	return nil
+}
+
+// diffRosters is [roster.Diff] for a verdict on the whole interface, for which
+// what a comparison leaves out is a doubt.
+func diffRosters(was, is *roster.Roster) *roster.Difference {
+	d := roster.Diff(was, is)
+	doubt := func(reason string) {
+		d.Unknown = append(d.Unknown, roster.Doubt{Part: roster.PartSchema, Reason: reason})
+	}
+	switch oldIsStatic, newIsStatic := was.Reading == roster.Static, is.Reading == roster.Static; {
+	case was.Status == roster.Absent || is.Status == roster.Absent:
+	case oldIsStatic != newIsStatic:
+		doubt("one roster was read from source, and the other was served")
+	case oldIsStatic && was.Scheme == is.Scheme && (was.Server.Libraries == nil) != (is.Server.Libraries == nil):
+		doubt("only one of the servers is built on a known SDK")
+	}
+	return d
 }
 
 // join returns every change that any platform has. Of a tool that changed on
 // several, it gives the first one's changes.
 func join(platforms []*PlatformDiff) *roster.Difference {
-	all := &roster.Difference{Added: []string{}, Removed: []string{}, Changed: []roster.ToolChange{}, Definitions: map[string]roster.Tool{}}
-	doubted := map[roster.Doubt]bool{}
+	all := roster.NewDifference()
 	for _, p := range platforms {
 		d := p.Difference
 		if d == nil {
@@ -294,12 +268,9 @@ func join(platforms []*PlatformDiff) *roster.Difference {
 				all.Definitions[name] = tool
 			}
 		}
-		for _, doubt := range d.Unknown {
-			if !doubted[doubt] {
-				doubted[doubt], all.Unknown = true, append(all.Unknown, doubt)
-			}
-		}
+		all.Breaking, all.Unknown = append(all.Breaking, d.Breaking...), append(all.Unknown, d.Unknown...)
 	}
+	all.Breaking, all.Unknown = distinct(all.Breaking), distinct(all.Unknown)
 	slices.Sort(all.Added)
 	slices.Sort(all.Removed)
 	slices.SortStableFunc(all.Changed, func(a, b roster.ToolChange) int { return cmp.Compare(a.Name, b.Name) })
@@ -308,26 +279,12 @@ func join(platforms []*PlatformDiff) *roster.Difference {
 	return all
 }
 
-// Drops reports whether a platform or a tool is gone, or a tool is no longer
-// listed by default, and whether the answer is sure.
-func (d *Diff) Drops() (drops, sure bool) {
-	sure = true
-	for _, p := range d.Platforms {
-		if p.Difference != nil {
-			drops = drops || len(p.Difference.Removed)+len(p.Difference.Lost()) > 0
-			sure = sure && !slices.ContainsFunc(p.Difference.Unknown, func(doubt roster.Doubt) bool { return doubt.Part == "" })
-		}
-	}
-	drops = drops || len(d.RemovedPlatforms) > 0
-	return drops, drops || sure
-}
-
-// both calls f for a and b at once.
-func both[In, Out any](a, b In, f func(In) (Out, error)) (forA, forB Out, err error) {
-	var group sync.WaitGroup
-	var errA, errB error
-	group.Go(func() { forA, errA = f(a) })
-	forB, errB = f(b)
-	group.Wait()
-	return forA, forB, extract.Gravest(errA, errB)
+// distinct keeps the first of equal items.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
 }

@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/extract"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/tarwalk"
 )
 
@@ -29,10 +31,39 @@ type Layer struct {
 	Size   int64  `json:"size"`
 }
 
-// A FileChange is a path whose type, mode, owner, link target or bytes differ.
-type FileChange struct {
-	Kind tarwalk.ChangeKind `json:"kind"`
-	Path string             `json:"path"`
+// diffImages adds how the configs and files differ, and whether that could have
+// changed what was not read.
+func (c *Comparer) diffImages(ctx context.Context, p *PlatformDiff, before, after *ociread.Image, listFiles bool) error {
+	oldConfig, newConfig, err := both(before, after, func(image *ociread.Image) (*v1.Image, error) { return image.Config(ctx) })
+	if err != nil {
+		return err
+	}
+	p.Config = diffConfigs(oldConfig.Config, newConfig.Config)
+	mayBeRebuild := p.Verdict == Unknown && !slices.ContainsFunc(p.Config, affectsServer)
+	p.Rebuild = mayBeRebuild && p.Layers == nil
+	if listFiles || mayBeRebuild && !p.Rebuild {
+		was, is, err := both(before, after, func(image *ociread.Image) (*tarwalk.FS, error) {
+			return c.Reader.Files(ctx, image, extract.FileOptions{AllLayers: true})
+		})
+		for _, fsys := range []*tarwalk.FS{was, is} {
+			if fsys != nil {
+				defer fsys.Close()
+			}
+		}
+		if err == nil && listFiles {
+			err = c.listFiles(p, was, is)
+		}
+		if err == nil && mayBeRebuild {
+			p.Rebuild, err = newProgram(p.New, newConfig.Config, c.Options).unaffected(ctx, was, is)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if p.Rebuild {
+		p.compare(p.Old, p.New)
+	}
+	return nil
 }
 
 // diffLayers aligns the stacks, so that one inserted layer does not make all
@@ -60,51 +91,53 @@ func diffLayers(before, after []roster.Layer) []LayerChange {
 	return changes
 }
 
-func diffConfigs(ctx context.Context, before, after *ociread.Image) ([]roster.Change, error) {
-	was, is, err := both(before, after, func(image *ociread.Image) (map[string]string, error) { return settings(ctx, image) })
-	if err != nil {
-		return nil, err
-	}
+// diffConfigs compares the settings as they are, and shows them without secrets.
+func diffConfigs(before, after v1.ImageConfig) []roster.Change {
+	was, is := settings(before), settings(after)
 	either := maps.Clone(was)
 	maps.Copy(either, is)
 	var changes []roster.Change
 	for _, field := range slices.Sorted(maps.Keys(either)) {
-		oldValue, inOld := was[field]
-		newValue, inNew := is[field]
+		oldSetting, inOld := was[field]
+		newSetting, inNew := is[field]
 		switch {
 		case !inOld:
-			changes = append(changes, roster.Change{Field: field, Kind: roster.Addition, New: newValue})
+			changes = append(changes, roster.Change{Field: field, Kind: roster.Addition, New: newSetting.shown})
 		case !inNew:
-			changes = append(changes, roster.Change{Field: field, Kind: roster.Removal, Old: oldValue})
-		case oldValue != newValue:
-			changes = append(changes, roster.Change{Field: field, Kind: roster.Edit, Old: oldValue, New: newValue})
+			changes = append(changes, roster.Change{Field: field, Kind: roster.Removal, Old: oldSetting.shown})
+		case oldSetting != newSetting:
+			changes = append(changes, roster.Change{Field: field, Kind: roster.Edit, Old: oldSetting.shown, New: newSetting.shown})
 		}
 	}
-	return changes, nil
+	return changes
 }
 
 const labelPrefix = "labels."
 
+type setting struct{ value, shown string }
+
 // settings flattens what an image's config says of its container.
-func settings(ctx context.Context, image *ociread.Image) (map[string]string, error) {
-	file, err := image.Config(ctx)
-	if err != nil {
-		return nil, err
-	}
-	config := file.Config
-	all := map[string]string{
-		"entrypoint": list(config.Entrypoint), "cmd": list(config.Cmd), "user": config.User, "workingDir": config.WorkingDir,
+func settings(config v1.ImageConfig) map[string]setting {
+	all := map[string]setting{}
+	for field, value := range map[string]string{
+		"user": config.User, "workingDir": config.WorkingDir,
 		"ports": list(slices.Sorted(maps.Keys(config.ExposedPorts))), "volumes": list(slices.Sorted(maps.Keys(config.Volumes))),
+	} {
+		all[field] = setting{value, value}
 	}
-	maps.DeleteFunc(all, func(_, value string) bool { return value == "" })
+	// A flag that ends the entrypoint names the first word of the command.
+	shown := secret.RedactArgs(slices.Concat(config.Entrypoint, config.Cmd))
+	all["entrypoint"] = setting{list(config.Entrypoint), list(shown[:len(config.Entrypoint)])}
+	all["cmd"] = setting{list(config.Cmd), list(shown[len(config.Entrypoint):])}
+	maps.DeleteFunc(all, func(_ string, s setting) bool { return s.value == "" })
 	for _, variable := range config.Env {
 		name, value, _ := strings.Cut(variable, "=")
-		all["env."+name] = value
+		all["env."+name] = setting{value, secret.Redact(name, value)}
 	}
 	for name, value := range config.Labels {
-		all[labelPrefix+name] = value
+		all[labelPrefix+name] = setting{value, secret.Redact(name, value)}
 	}
-	return all, nil
+	return all
 }
 
 // list spells words as a Dockerfile does.
@@ -121,26 +154,4 @@ func list(words []string) string {
 
 func affectsServer(change roster.Change) bool {
 	return !strings.HasPrefix(change.Field, labelPrefix)
-}
-
-func (c *Comparer) diffFiles(ctx context.Context, before, after *ociread.Image) ([]FileChange, error) {
-	was, is, err := both(before, after, func(image *ociread.Image) (*tarwalk.FS, error) {
-		return c.Reader.Files(ctx, image, extract.FileOptions{AllLayers: true})
-	})
-	for _, fsys := range []*tarwalk.FS{was, is} {
-		if fsys != nil {
-			defer fsys.Close()
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	changes := []FileChange{}
-	for change, err := range tarwalk.Diff(was, is) {
-		if err != nil {
-			return nil, err
-		}
-		changes = append(changes, FileChange{change.Kind, change.Path})
-	}
-	return changes, nil
 }

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opencontainers/go-digest"
-
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/extract"
 )
 
 // A Table is the rosters of several images, and the steps between them.
@@ -41,6 +40,8 @@ type Row struct {
 	Added   []string `json:"added"`
 	Removed []string `json:"removed"`
 	Changed []string `json:"changed"`
+	// Breaking is that of Difference, and never nil.
+	Breaking []roster.Break `json:"breaking"`
 	// Difference is the whole step, optional tools included.
 	Difference *roster.Difference `json:"difference,omitempty"`
 	Error      string             `json:"error,omitempty"`
@@ -84,9 +85,10 @@ func (c *Comparer) Table(ctx context.Context, sources []string, selection Select
 	var reads sync.Map // by digest
 	each(len(t.Rows), rowsAtOnce, func(i int) {
 		row := t.Rows[i]
-		if row.Roster, row.Err = c.readRow(ctx, row.source, &reads); row.Err != nil {
+		row.Roster, row.Err = c.readRow(ctx, row.source, &reads)
+		if row.Err != nil {
 			row.Roster, row.Error = roster.New(roster.Static), row.Err.Error()
-			row.Image.Reference = Name(row.source)
+			row.Image.Reference = extract.Name(row.source)
 		}
 	})
 	if err := ctx.Err(); err != nil {
@@ -103,7 +105,7 @@ func (c *Comparer) list(ctx context.Context, sources []string) (*Table, error) {
 	refs := make([]ociread.Reference, len(sources))
 	tags, oneRepository := map[string]bool{}, true
 	for i, source := range sources {
-		if isImage(source) {
+		if extract.KindOf(source) == extract.Image {
 			var err error
 			if refs[i], err = ociread.ParseReference(source); err != nil {
 				return nil, err
@@ -114,9 +116,11 @@ func (c *Comparer) list(ctx context.Context, sources []string) (*Table, error) {
 	}
 	if len(refs) != 1 || refs[0].Location == "" || refs[0].Tag != "" || refs[0].Digest != "" {
 		for i, source := range sources {
-			if t.Rows = append(t.Rows, &Row{Tag: Name(source), source: source}); oneRepository {
-				t.Rows[i].Tag = refs[i].Tag
+			row := &Row{Tag: extract.Name(source), source: source}
+			if oneRepository {
+				row.Tag = refs[i].Tag
 			}
+			t.Rows = append(t.Rows, row)
 		}
 		return t, nil
 	}
@@ -164,26 +168,27 @@ func (t *Table) keep(selection Selection) error {
 }
 
 func (c *Comparer) readRow(ctx context.Context, source string, reads *sync.Map) (*roster.Roster, error) {
-	root, err := Resolve(ctx, c.Client, source)
+	opened, err := c.Reader.Open(ctx, source, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	if root == nil {
-		return c.Reader.Roster(ctx, source, c.Platform, c.Options)
+	read := sync.OnceValues(func() (*roster.Roster, error) {
+		servers, err := opened.Read(ctx, c.Platform, c.Options)
+		if err != nil {
+			return nil, err
+		}
+		return servers[0].Roster, nil
+	})
+	if opened.Root == nil {
+		return read()
 	}
-	type key struct {
-		repository string
-		digest     digest.Digest
-	}
-	read, _ := reads.LoadOrStore(key{root.Reference.Repository(), root.Descriptor.Digest}, sync.OnceValues(func() ([]*roster.Roster, error) {
-		return c.Reader.ReadRoot(ctx, root, c.Platform, c.Options)
-	}))
-	rosters, err := read.(func() ([]*roster.Roster, error))()
+	shared, _ := reads.LoadOrStore(opened.Root.Reference.Repository()+"@"+opened.Root.Descriptor.Digest.String(), read)
+	result, err := shared.(func() (*roster.Roster, error))()
 	if err != nil {
 		return nil, err
 	}
-	own := *rosters[0]
-	own.Image.Reference = root.Reference.String()
+	own := *result
+	own.Image.Reference = opened.Root.Reference.String()
 	return &own, nil
 }
 
@@ -213,11 +218,13 @@ func (t *Table) step() {
 	first := map[string]string{}
 	var previous, complete *Row
 	for _, row := range t.Rows {
-		row.Added, row.Removed, row.Changed = []string{}, []string{}, []string{}
-		if row.SameAs = first[row.Digest()]; row.SameAs == "" && row.Digest() != "" {
+		row.Added, row.Removed, row.Changed, row.Breaking = []string{}, []string{}, []string{}, []roster.Break{}
+		row.SameAs = first[row.Digest()]
+		if row.SameAs == "" && row.Digest() != "" {
 			first[row.Digest()] = row.Tag
 		}
-		if row.alias = row.alias && row.SameAs != ""; row.alias || row.Status == roster.Absent {
+		row.alias = row.alias && row.SameAs != ""
+		if row.alias || row.Status == roster.Absent {
 			continue
 		}
 		if row.Status == roster.Complete {
@@ -231,11 +238,11 @@ func (t *Table) step() {
 }
 
 func (r *Row) compareWith(previous *Row) {
-	r.Since, r.Difference = previous.Tag, roster.Diff(previous.Roster, r.Roster)
+	r.Since, r.Difference = previous.Tag, diffRosters(previous.Roster, r.Roster)
 	if r.Digest() != "" && r.Digest() == previous.Digest() {
 		r.Difference.Unknown = nil // the same bytes hide no change
 	}
-	r.Added, r.Removed = r.Difference.Gained(), r.Difference.Lost()
+	r.Added, r.Removed, r.Breaking = r.Difference.Gained(), r.Difference.Lost(), r.Difference.Breaking
 	for _, tool := range r.Difference.Changed {
 		_, added := slices.BinarySearch(r.Added, tool.Name)
 		if _, removed := slices.BinarySearch(r.Removed, tool.Name); !added && !removed {
@@ -271,63 +278,4 @@ func (t *Table) findDrops() {
 		}
 		listed = slices.Compact(names)
 	}
-}
-
-// A Presence is what one row knows of one tool.
-type Presence string
-
-// The kinds of presence.
-const (
-	Listed    Presence = "listed"
-	Optional  Presence = "optional"
-	Missing   Presence = "missing"
-	Uncertain Presence = "unknown"
-)
-
-// A Line is one tool across the rows of a table.
-type Line struct {
-	Tool  string
-	Cells []Cell
-}
-
-// A Cell is one tool in one row.
-type Cell struct {
-	Presence Presence
-	// Changed is set if the row's step changed the tool's definition.
-	Changed bool
-}
-
-// Matrix returns every tool of any row, in order of first appearance.
-func (t *Table) Matrix() []Line {
-	var lines []Line
-	index := map[string]int{}
-	for column, row := range t.Rows {
-		mark := func(tools []roster.Tool, presence Presence) {
-			for _, tool := range tools {
-				if _, ok := index[tool.Name]; !ok {
-					index[tool.Name], lines = len(lines), append(lines, t.newLine(tool.Name))
-				}
-				if cell := &lines[index[tool.Name]].Cells[column]; cell.Presence != Listed {
-					cell.Presence = presence
-				}
-			}
-		}
-		mark(row.Tools, Listed)
-		mark(row.OptionalTools, Optional)
-		mark(row.PossibleTools, Uncertain)
-		for _, name := range row.Changed {
-			lines[index[name]].Cells[column].Changed = true
-		}
-	}
-	return lines
-}
-
-func (t *Table) newLine(tool string) Line {
-	line := Line{tool, make([]Cell, len(t.Rows))}
-	for i, row := range t.Rows {
-		if line.Cells[i].Presence = Uncertain; row.Status == roster.Complete {
-			line.Cells[i].Presence = Missing
-		}
-	}
-	return line
 }

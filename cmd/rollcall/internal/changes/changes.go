@@ -1,5 +1,5 @@
-// Package changes shows how two rosters differ. It lays a difference out as a
-// list of entries, which each format then only has to print.
+// Package changes shows how two rosters or images differ. It lays a difference
+// out as a list of entries, which each format then only has to print.
 package changes
 
 import (
@@ -37,6 +37,8 @@ type Entry struct {
 type Field struct {
 	Name  string
 	Words []roster.Span
+	// Fact is set if the words have signs of their own, as in "+country -zip".
+	Fact bool
 }
 
 // Entries lists what was added, then removed, then changed.
@@ -66,7 +68,8 @@ func remark(when string, source roster.Source) string {
 	return strings.TrimSpace(place + " (optional, when " + when + ")")
 }
 
-// Fields marks the words that each change adds or removes.
+// Fields states each change to a schema as a fact, and marks the words that any
+// other adds or removes.
 func Fields(changes ...roster.Change) []Field {
 	fields := make([]Field, len(changes))
 	for i, c := range changes {
@@ -74,14 +77,16 @@ func Fields(changes ...roster.Change) []Field {
 		_, wasText := c.Old.(string)
 		_, isText := c.New.(string)
 		switch {
+		case isFact(c):
+			fields[i].Words, fields[i].Fact = facts(c), true
 		case c.Kind == roster.Addition:
 			fields[i].Words = []roster.Span{{Kind: c.Kind, Text: spell(c.New)}}
 		case c.Kind == roster.Removal:
 			fields[i].Words = []roster.Span{{Kind: c.Kind, Text: spell(c.Old)}}
-		case wasText == isText:
+		case wasText && isText:
 			fields[i].Words = elide(roster.DiffWords(spell(c.Old), spell(c.New)))
 		default: // "1" and 1 must not look alike
-			fields[i].Words = roster.DiffWords(asJSON(c.Old), asJSON(c.New))
+			fields[i].Words = elide(roster.DiffWords(asJSON(c.Old), asJSON(c.New)))
 		}
 	}
 	return fields
@@ -92,7 +97,7 @@ func Definition(tool roster.Tool, detail Detail) []Field {
 	var fields []Field
 	add := func(name, text string) {
 		if text != "" {
-			fields = append(fields, Field{name, []roster.Span{{Text: text}}})
+			fields = append(fields, Field{Name: name, Words: []roster.Span{{Text: text}}})
 		}
 	}
 	if detail == Brief {
@@ -145,6 +150,35 @@ func Doubts(d *roster.Difference) []string {
 		}
 	}
 	return reasons
+}
+
+// Scope words what a comparison left out, or is empty.
+func Scope(d *roster.Difference) string {
+	if d.Scope == "" {
+		return ""
+	}
+	return "This compares " + d.Scope + "."
+}
+
+// Gaps words why a roster is not complete.
+func Gaps(gaps []roster.Gap) []string {
+	const most = 3
+	var lines []string
+	for _, gap := range gaps[:min(len(gaps), most)] {
+		lines = append(lines, strings.TrimPrefix(term.Place(gap.Path, gap.Line)+": "+gap.Reason, ": "))
+	}
+	if len(gaps) > most {
+		lines = append(lines, fmt.Sprintf("and %d more, which rollcall tools lists", len(gaps)-most))
+	}
+	return lines
+}
+
+// Break words a breaking change, without its tool.
+func Break(b roster.Break) string {
+	if b.Field == roster.FieldListed || b.Tool == "" {
+		return b.Reason
+	}
+	return b.Field + " " + b.Reason
 }
 
 // Some lists at most limit names, and counts the rest.

@@ -11,38 +11,52 @@ import (
 // Markdown prints a difference as a list, and then what it leaves open.
 func Markdown(p *markdown.Printer, d *roster.Difference, detail Detail) {
 	for _, entry := range Entries(d, detail) {
-		p.Printf("- **%s** %s", entry.Kind, cmp.Or(markdown.Code(entry.Tool), "the server"))
-		if entry.Remark != "" {
-			p.Printf(", %s", entry.Remark)
-		}
-		p.Printf("\n")
-		MarkdownFields(p, "  ", entry.Fields)
+		p.Printf("%s", entry.markdown())
 	}
 	for _, doubt := range Doubts(d) {
 		p.Printf("- **unknown** %s\n", doubt)
 	}
 	if d.Scope != "" {
-		p.Printf("- This compares %s.\n", d.Scope)
+		p.Printf("- %s\n", Scope(d))
 	}
 }
 
 // MarkdownFields prints fields as items of a list.
 func MarkdownFields(p *markdown.Printer, indent markdown.Safe, fields []Field) {
-	for _, field := range fields {
-		p.Printf("%s- %s: ", indent, markdown.Code(field.Name))
-		for _, span := range field.Words {
-			// Escaping drops the spaces that a text starts with.
-			text := strings.TrimLeft(span.Text, " ")
-			words := markdown.Sprintf("%s%s", markdown.Safe(span.Text[:len(span.Text)-len(text)]), text)
-			switch span.Kind {
-			case roster.Addition:
-				p.Printf("<ins>%s</ins>", words)
-			case roster.Removal:
-				p.Printf("<del>%s</del>", words)
-			default:
-				p.Printf("%s", words)
-			}
-		}
-		p.Printf("\n")
+	p.Printf("%s", markdownFields(indent, fields))
+}
+
+func (e Entry) markdown() markdown.Safe {
+	title := markdown.Sprintf("- **%s** %s", e.Kind, cmp.Or(markdown.Code(e.Tool), "the server"))
+	if e.Remark != "" {
+		title += markdown.Sprintf(", %s", e.Remark)
 	}
+	return title + "\n" + markdownFields("  ", e.Fields)
+}
+
+func markdownFields(indent markdown.Safe, fields []Field) markdown.Safe {
+	var out strings.Builder
+	for _, field := range fields {
+		out.WriteString(string(markdown.Sprintf("%s- %s: ", indent, markdown.Code(field.Name))))
+		for _, span := range field.Words {
+			out.WriteString(string(markdownSpan(span, field.Fact)))
+		}
+		out.WriteString("\n")
+	}
+	return markdown.Safe(out.String())
+}
+
+func markdownSpan(span roster.Span, fact bool) markdown.Safe {
+	// Escaping drops the spaces that a text starts with.
+	text := strings.TrimLeft(span.Text, " ")
+	words := markdown.Sprintf("%s%s", markdown.Safe(span.Text[:len(span.Text)-len(text)]), text)
+	switch {
+	case span.Kind == "":
+		return words
+	case fact:
+		return markdown.Code(span.Text)
+	case span.Kind == roster.Addition:
+		return "<ins>" + words + "</ins>"
+	}
+	return "<del>" + words + "</del>"
 }

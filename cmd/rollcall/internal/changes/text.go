@@ -32,16 +32,27 @@ func Paint(p *term.Printer, kind roster.ChangeKind, text string) term.Styled {
 
 // Text prints a difference, and then what it leaves open.
 func Text(p *term.Printer, indent string, d *roster.Difference, detail Detail) {
-	for _, entry := range Entries(d, detail) {
-		title := Paint(p, entry.Kind, Sign(entry.Kind)+" "+cmp.Or(entry.Tool, "the server"))
-		p.Paragraph(indent, term.Sprintf("%s  %s", title, p.Paint(term.Dim, entry.Remark)))
+	textEntries(p, indent, Entries(d, detail))
+	textDoubts(p, indent, Doubts(d))
+	if d.Scope != "" {
+		p.Paragraph(indent, p.Paint(term.Dim, Scope(d)))
+	}
+}
+
+func textEntries(p *term.Printer, indent string, entries []Entry) {
+	for _, entry := range entries {
+		p.Paragraph(indent, term.Sprintf("%s  %s", entry.title(p), p.Paint(term.Dim, entry.Remark)))
 		TextFields(p, indent+"    ", entry.Fields)
 	}
-	for _, doubt := range Doubts(d) {
+}
+
+func (e Entry) title(p *term.Printer) term.Styled {
+	return Paint(p, e.Kind, Sign(e.Kind)+" "+cmp.Or(e.Tool, "the server"))
+}
+
+func textDoubts(p *term.Printer, indent string, doubts []string) {
+	for _, doubt := range doubts {
 		p.Paragraph(indent, term.Sprintf("%s %s", p.Paint(term.Yellow, "?"), doubt))
-	}
-	if d.Scope != "" {
-		p.Paragraph(indent, p.Paint(term.Dim, "This compares "+d.Scope+"."))
 	}
 }
 
@@ -51,6 +62,9 @@ func TextFields(p *term.Printer, indent string, fields []Field) {
 	for _, field := range fields {
 		var words strings.Builder
 		for _, span := range field.Words {
+			if !field.Fact {
+				span.Text = bracket(span)
+			}
 			words.WriteString(string(textSpan(p, span)))
 		}
 		first, rest, more := strings.Cut(words.String(), "\n")
@@ -61,13 +75,17 @@ func TextFields(p *term.Printer, indent string, fields []Field) {
 	}
 }
 
-func textSpan(p *term.Printer, span roster.Span) term.Styled {
+func bracket(span roster.Span) string {
 	switch span.Kind {
 	case roster.Addition:
-		span.Text = "{+" + span.Text + "+}"
+		return "{+" + span.Text + "+}"
 	case roster.Removal:
-		span.Text = "[-" + span.Text + "-]"
+		return "[-" + span.Text + "-]"
 	}
+	return span.Text
+}
+
+func textSpan(p *term.Printer, span roster.Span) term.Styled {
 	lines := strings.Split(span.Text, "\n")
 	for i, line := range lines {
 		if span.Kind == "" {

@@ -3,6 +3,7 @@ package tabulate
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/plain"
@@ -15,7 +16,7 @@ func CSV(w io.Writer, t *compare.Table, matrix bool) error {
 	if matrix {
 		return plain.CSV(w, matrixRecords(t))
 	}
-	records := [][]string{{"tag", "tools", "status", "digest", "manifest", "layer", "layerSize", "added", "removed", "changed", "sameAs", "error"}}
+	records := [][]string{{"tag", "tools", "status", "digest", "manifest", "layer", "layerSize", "added", "removed", "changed", "sameAs", "error", "reading", "breaking"}}
 	for _, row := range t.Rows {
 		var tools, size string
 		if row.Status != roster.Absent {
@@ -25,9 +26,14 @@ func CSV(w io.Writer, t *compare.Table, matrix bool) error {
 		if ok {
 			size = fmt.Sprint(layer.Size)
 		}
+		var broken []string
+		for _, b := range row.Breaking {
+			broken = append(broken, b.Tool)
+		}
 		records = append(records, []string{
 			row.Tag, tools, string(row.Status), row.Digest(), row.Image.ManifestDigest, layer.Digest, size,
 			strings.Join(row.Added, " "), strings.Join(row.Removed, " "), strings.Join(row.Changed, " "), row.SameAs, row.Error,
+			string(row.Reading), strings.Join(slices.Compact(broken), " "),
 		})
 	}
 	return plain.CSV(w, records)

@@ -45,13 +45,12 @@ func HTML(w io.Writer, t *compare.Table) error {
 	}
 	// A checkout may have CRLF, which a browser drops before it hashes.
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
-	headline, dropped := drops(t)
 	tools, instructions := histories(t)
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, map[string]any{
 		"Policy": fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'", hash(style), hash(script)),
 		"Style":  template.CSS(style), "Script": template.JS(script),
-		"Title": title(t), "Headline": headline, "Dropped": dropped,
+		"Title": title(t), "Notes": notes(t),
 		"Rows": pageRows(t), "Chart": newChart(t), "Tools": tools, "Instructions": instructions,
 	})
 	if err != nil {
@@ -84,7 +83,11 @@ func pageRows(t *compare.Table) []pageRow {
 func cells(line compare.Line) template.HTML {
 	var html strings.Builder
 	for _, cell := range line.Cells {
-		html.WriteString(`<td class="` + state(cell) + `">` + symbol(cell) + `</td>`)
+		class := state(cell)
+		if cell.Breaks {
+			class += " breaking"
+		}
+		html.WriteString(`<td class="` + class + `">` + symbol(cell) + `</td>`)
 	}
 	return template.HTML(html.String())
 }
@@ -99,6 +102,7 @@ type event struct {
 	Tag, Remark string
 	// Kind is empty where a tool is first seen, but not known to be new.
 	Kind   roster.ChangeKind
+	Breaks []string
 	Fields []changes.Field
 }
 
@@ -106,8 +110,12 @@ func histories(t *compare.Table) (tools []history, instructions []event) {
 	events := map[string][]event{} // the instructions are under ""
 	for _, row := range t.Rows {
 		if row.Difference != nil {
+			breaks := map[string][]string{}
+			for _, broken := range row.Breaking {
+				breaks[broken.Tool] = append(breaks[broken.Tool], changes.Break(broken))
+			}
 			for _, entry := range changes.Entries(row.Difference, changes.Full) {
-				events[entry.Tool] = append(events[entry.Tool], event{row.Tag, entry.Remark, entry.Kind, entry.Fields})
+				events[entry.Tool] = append(events[entry.Tool], event{row.Tag, entry.Remark, entry.Kind, breaks[entry.Tool], entry.Fields})
 			}
 		}
 		for _, tool := range slices.Concat(row.Tools, row.OptionalTools, row.PossibleTools) {

@@ -35,13 +35,14 @@ func Markdown(p *markdown.Printer, t *compare.Table, matrix bool) error {
 		}
 		p.Printf("\n%s\n", legend)
 	}
-	headline, lines := drops(t)
-	p.Printf("\n**%s**\n", headline)
-	for i, line := range lines {
-		if i == 0 {
-			p.Printf("\n")
+	for _, note := range notes(t) {
+		p.Printf("\n**%s**\n", note.Headline)
+		for i, line := range note.Lines {
+			if i == 0 {
+				p.Printf("\n")
+			}
+			p.Printf("- %s\n", line)
 		}
-		p.Printf("- %s\n", line)
 	}
 	return p.Flush()
 }

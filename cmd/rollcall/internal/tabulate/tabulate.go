@@ -3,12 +3,14 @@
 package tabulate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/changes"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
+	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/compare"
 )
@@ -71,36 +73,116 @@ func items(row *compare.Row) []item {
 
 // remark says what a row's items do not.
 func remark(row *compare.Row) string {
+	var words []string
+	if len(row.Breaking) > 0 {
+		words = append(words, "breaking")
+	}
+	if row.Reading != roster.Static && row.Image.ManifestDigest != "" {
+		words = append(words, string(row.Reading))
+	}
 	reason := ""
 	if len(row.Gaps) > 0 {
-		reason = ": " + row.Gaps[0].Reason
+		reason, _, _ = strings.Cut(": "+row.Gaps[0].Reason, "\n")
 	}
 	switch d := row.Difference; {
+	case givenUp(row) != nil:
+		return "not read"
 	case row.Error != "":
 		return "failed: " + row.Error
 	case row.SameAs != "":
-		return "same digest as " + row.SameAs
+		words = append(words, "same digest as "+row.SameAs)
 	case row.Status == roster.Absent:
-		return "no roster found" + reason
+		words = append(words, "no roster found"+reason)
 	case row.Status == roster.Partial:
-		return "partial" + reason
+		words = append(words, "partial"+reason)
 	case d == nil || d.Differs():
-		return ""
 	case d.Same():
-		return "no change"
+		words = append(words, "no change")
+	default:
+		words = append(words, "no change in what could be read")
 	}
-	return "no change in what could be read"
+	return strings.Join(words, ", ")
 }
 
-// drops says whether a tool was ever dropped: a headline, and then which.
-func drops(t *compare.Table) (headline string, lines []string) {
-	var names []string
+func givenUp(row *compare.Row) error {
+	if cause, ok := errors.AsType[*ociread.UnavailableError](row.Err); ok {
+		return cause
+	}
+	return nil
+}
+
+// A note is a headline and its lines, which follow the table.
+type note struct {
+	Headline string
+	Lines    []string
+}
+
+// notes say which tools were dropped, which steps may break a client, and what
+// limits the answer.
+func notes(t *compare.Table) []note {
+	all := []note{drops(t)}
+	var steps int
+	var breaks []string
+	for _, row := range t.Rows {
+		steps += min(len(row.Breaking), 1)
+		const most = 8
+		for _, broken := range row.Breaking[:min(len(row.Breaking), most)] {
+			breaks = append(breaks, fmt.Sprintf("in %s: %s %s", row.Tag, broken.Tool, changes.Break(broken)))
+		}
+		if len(row.Breaking) > most {
+			breaks = append(breaks, fmt.Sprintf("in %s: %d more, which rollcall diff lists", row.Tag, len(row.Breaking)-most))
+		}
+	}
+	if breaks != nil {
+		all = append(all, note{term.Count(steps, "step") + " may break a client", breaks})
+	}
+	if lines := limits(t); lines != nil {
+		all = append(all, note{"Limits", lines})
+	}
+	return all
+}
+
+// limits gives each limit once, after the tags that it holds for.
+func limits(t *compare.Table) []string {
+	var lines []string
+	tags := map[string][]string{}
+	for _, row := range t.Rows {
+		own := slices.Concat(changes.Gaps(row.Gaps), row.Assumptions)
+		if cause := givenUp(row); cause != nil {
+			own = append(own, cause.Error())
+		}
+		if d := row.Difference; d != nil {
+			own = append(own, changes.Doubts(d)...)
+			own = append(own, changes.Scope(d))
+		} else if row.Status == roster.Complete && row.Reading == roster.Static && !row.OptionalComplete {
+			own = append(own, "there may be more optional tools")
+		}
+		for _, line := range own {
+			if line != "" && tags[line] == nil {
+				lines = append(lines, line)
+			}
+			tags[line] = append(tags[line], row.Tag)
+		}
+	}
+	for i, line := range lines {
+		if len(tags[line]) < len(t.Rows) {
+			lines[i] = changes.Some(tags[line], 4) + ": " + line
+		}
+	}
+	return lines
+}
+
+// drops says whether a tool was ever dropped, and which.
+func drops(t *compare.Table) note {
+	var headline string
+	var names, lines []string
 	for i, drop := range t.Dropped {
 		name := drop.Tool
 		if drop.BackIn != "" {
 			name += " (back in " + drop.BackIn + ")"
 		}
-		if names = append(names, name); i+1 == len(t.Dropped) || t.Dropped[i+1].In != drop.In {
+		names = append(names, name)
+		if i+1 == len(t.Dropped) || t.Dropped[i+1].In != drop.In {
 			lines, names = append(lines, "in "+drop.In+": "+strings.Join(names, ", ")), nil
 		}
 	}
@@ -123,7 +205,7 @@ func drops(t *compare.Table) (headline string, lines []string) {
 	if unread != nil {
 		headline += "; not fully read: " + changes.Some(unread, 6)
 	}
-	return headline, lines
+	return note{headline, lines}
 }
 
 // title says what the rows are, as in "example.org/server, 8 of 20 tags, linux/amd64".
@@ -143,10 +225,12 @@ func title(t *compare.Table) string {
 	return strings.Join(parts, ", ")
 }
 
-const legend = "x listed, ~ listed and changed, o optional, ? unknown, . not there"
+const legend = "x listed, ~ listed and changed, ! changed so that a call may fail, o optional, ? unknown, . not there"
 
 func symbol(cell compare.Cell) string {
 	switch {
+	case cell.Presence == compare.Listed && cell.Breaks:
+		return "!"
 	case cell.Presence == compare.Listed && cell.Changed:
 		return "~"
 	case cell.Presence == compare.Listed:

@@ -17,11 +17,12 @@ func Text(p *term.Printer, t *compare.Table, matrix bool) error {
 	if matrix {
 		printMatrix(p, t)
 	}
-	headline, lines := drops(t)
-	p.Printf("\n")
-	p.Paragraph("", p.Paint(term.Bold, headline))
-	for _, line := range lines {
-		p.Paragraph("  ", term.Sprintf("%s", line))
+	for _, note := range notes(t) {
+		p.Printf("\n")
+		p.Paragraph("", p.Paint(term.Bold, note.Headline))
+		for _, line := range note.Lines {
+			p.Paragraph("  ", term.Sprintf("%s", line))
+		}
 	}
 	return p.Flush()
 }
@@ -75,7 +76,7 @@ func stepText(p *term.Printer, row *compare.Row) term.Styled {
 	}
 	// Each word is painted alone, since a line may end after any of them.
 	style := term.Dim
-	if row.Error != "" {
+	if row.Error != "" || len(row.Breaking) > 0 {
 		style = term.Red
 	}
 	for word := range strings.FieldsSeq(string(term.Sprintf("%s", remark(row)))) {
