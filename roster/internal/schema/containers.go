@@ -46,18 +46,20 @@ func (p *proof) objects(path string, c instance, option *conjunction) []flaw {
 	maps.Copy(either, outer)
 	// This is the assumption in the package's comment.
 	closed := (len(inner) > 0 || path == "") && c.each("additionalProperties") == nil && c.each("patternProperties") == nil
+	// An object that now takes any property has lost none.
+	freeForm := len(outer) == 0 && path != "" && !slices.Contains(option.each("additionalProperties"), any(false))
 	for _, name := range slices.Sorted(maps.Keys(either)) {
 		at := path + "." + name
 		wasRequired, inInner := inner[name]
 		required, inOuter := outer[name]
-		if p.output && !inInner || !p.output && !inOuter {
+		if p.output && !inInner || !p.output && !inOuter && !freeForm {
 			flaws = append(flaws, flaw{path: at, reason: "was removed"})
 			continue
 		}
 		if required && !wasRequired {
 			flaws = append(flaws, flaw{path: at, reason: p.say("is now required", "may now be missing")})
 		}
-		if inOuter && (inInner || !closed) {
+		if newField := p.output && !inOuter; !newField && (inInner || !closed) {
 			flaws = append(flaws, p.within(at, c.property(name, true), option.property(name, false))...)
 		}
 	}

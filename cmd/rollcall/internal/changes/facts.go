@@ -30,14 +30,18 @@ func isFact(c roster.Change) bool {
 // facts words a change as the members that came and went, or else as "OLD -> NEW".
 func facts(c roster.Change) []roster.Span {
 	var was, is []string
-	wasSet, isSet := true, true
+	var wasSet, isSet bool
 	if c.Kind != roster.Addition {
 		was, wasSet = members(lastKey(c.Field), c.Old, c.Kind != roster.Edit)
 	}
 	if c.Kind != roster.Removal {
 		is, isSet = members(lastKey(c.Field), c.New, c.Kind != roster.Edit)
 	}
-	if c.Kind == roster.Edit && !wasSet && !isSet {
+	_, wasSchema := c.Old.(map[string]any)
+	_, isSchema := c.New.(map[string]any)
+	// A sign before a lone number would read as part of it.
+	if !wasSet && !isSet && (c.Kind == roster.Edit || !wasSchema && !isSchema) {
+		was, is = append(was, "none"), append(is, "none")
 		return []roster.Span{{Kind: roster.Removal, Text: was[0]}, {Text: " -> "}, {Kind: roster.Addition, Text: is[0]}}
 	}
 	var spans []roster.Span

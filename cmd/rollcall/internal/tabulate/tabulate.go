@@ -151,7 +151,7 @@ func limits(t *compare.Table) []string {
 		if cause := givenUp(row); cause != nil {
 			own = append(own, cause.Error())
 		}
-		if d := row.Difference; d != nil {
+		if d := row.Difference; d != nil && row.Status == roster.Complete {
 			own = append(own, changes.Doubts(d)...)
 			own = append(own, changes.Scope(d))
 		} else if row.Status == roster.Complete && row.Reading == roster.Static && !row.OptionalComplete {
