@@ -10,7 +10,7 @@ import (
 
 // StaticScheme is the [Roster.Scheme] of a static reading. It changes whenever
 // the same source could be read into other definitions.
-const StaticScheme = "static-1"
+const StaticScheme = "static-2"
 
 // Seal sets the tool's fingerprint: a hash of its definition in canonical JSON
 // (RFC 8785), whatever file or condition declares it. The fingerprint starts

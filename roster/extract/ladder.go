@@ -11,7 +11,6 @@ import (
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
-	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/live"
 	"github.com/rollcall/rollcall/roster/static"
 	"github.com/rollcall/rollcall/tarwalk"
@@ -114,13 +113,11 @@ func (j *job) readSource(ctx context.Context) (declared *roster.Roster, err erro
 	err = j.memory.spend(ctx, func(reserve func(int64) error) error {
 		declared, err = static.Read(ctx, j.files, j.config.Config, static.Options{
 			Env: j.opts.Env, Args: j.opts.Args, Marker: j.opts.Marker, File: j.opts.File,
+			Mounts: j.opts.Mounts, Public: j.opts.Public, Reserve: reserve,
 		})
 		return err
 	})
-	if err != nil {
-		return nil, secret.NewMasker(secret.Given(j.opts.Env, j.opts.Args, j.opts.Mounts, j.opts.Public)).Err(err)
-	}
-	return declared, nil
+	return declared, err
 }
 
 func (j *job) server() live.Image {

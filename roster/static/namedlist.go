@@ -16,6 +16,8 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/survey"
 )
 
+const maxSearched = 1 << 30
+
 var (
 	sourceSuffixes = []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py"}
 	// A list in these folders is not the image's own, unless it ran or was named.
@@ -31,18 +33,27 @@ func addNamedList(ctx context.Context, r *roster.Roster, image *imagefs.FS, plan
 	marker := cmp.Or(opts.Marker, DefaultMarker)
 	lists := namedLists(ran.Files, marker)
 	// Where start-up could not be followed, there may be a server after all.
-	noServer := r.Status == roster.Absent && !ran.Holes && plan.Kind != launch.Compiled && plan.Kind != launch.Download
+	noServer := r.Status == roster.Absent && !ran.Holes && !slices.Contains([]launch.Kind{launch.Compiled, launch.Download, launch.Relay}, plan.Kind)
 	if opts.File != "" || len(lists) == 0 && (opts.Marker != "" || noServer) {
 		paths, err := candidates(ctx, image, opts.File)
 		if err != nil {
 			return err
 		}
 		var files []*ir.File
+		searched := 0
 		for _, name := range paths {
-			if text, err := image.Read(name); err == nil && bytes.Contains(text, []byte(marker)) {
-				if file, err := parse(name, text); err == nil {
-					files = append(files, file)
-				}
+			text, err := image.Read(name)
+			image.Memory.Release(int64(len(text)))
+			searched += len(text)
+			if searched > maxSearched {
+				r.Gaps = append(r.Gaps, roster.Gap{Reason: fmt.Sprintf("the search for %s ends after %d MiB of source", marker, maxSearched>>20)})
+				return nil
+			}
+			if err != nil || !bytes.Contains(text, []byte(marker)) {
+				continue
+			}
+			if file, err := image.Parse(name, parse); err == nil {
+				files = append(files, file)
 			}
 		}
 		lists = namedLists(files, marker)
@@ -79,7 +90,7 @@ func adopt(r *roster.Roster) {
 	r.Assumptions = append(r.Assumptions, r.NamedList.Marker+" names exactly the tools that are served")
 	seen := map[string]bool{}
 	for _, name := range r.NamedList.Names {
-		tool := roster.Tool{Name: name, Source: r.NamedList.Source, Unread: []roster.Part{roster.PartAnnotations, roster.PartDescription, roster.PartSchema}}
+		tool := roster.Tool{Name: name, Source: r.NamedList.Source, Unread: []roster.Part{roster.PartAnnotations, roster.PartDescription, roster.PartExtra, roster.PartOutput, roster.PartSchema}}
 		if !seen[name] && tool.Seal() == nil {
 			r.Tools, seen[name] = append(r.Tools, tool), true
 		}

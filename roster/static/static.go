@@ -17,6 +17,7 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/js"
 	"github.com/rollcall/rollcall/roster/static/internal/jsparse"
 	"github.com/rollcall/rollcall/roster/static/internal/launch"
+	"github.com/rollcall/rollcall/roster/static/internal/memory"
 	"github.com/rollcall/rollcall/roster/static/internal/pyparse"
 	"github.com/rollcall/rollcall/roster/static/internal/python"
 	"github.com/rollcall/rollcall/roster/static/internal/survey"
@@ -25,16 +26,27 @@ import (
 // DefaultMarker is the named list that is looked for unless another is given.
 const DefaultMarker = "MCP_TOOL_NAMES"
 
+// MaxMemory bounds the estimated bytes that one reading holds. Past it there is a gap.
+const MaxMemory = memory.Limit
+
 // Options say how the server is started and what to look for.
 type Options struct {
 	// Env holds NAME=value pairs that add to the image's Env.
 	Env []string
 	// Args replace the image's Cmd unless they are nil.
 	Args []string
+	// Mounts holds the content of files that the server is given, by absolute path.
+	Mounts map[string][]byte
+	// Public holds those values of Env and Args that are no secrets.
+	Public []string
 	// Marker names a list in the source to take as the roster.
 	Marker string
 	// File is how the path of the file that holds the named list ends.
 	File string
+	// Reserve, if set, is told the estimated bytes that the reading holds as they
+	// grow, which is never past [MaxMemory]. It may block, and its error ends the
+	// reading.
+	Reserve func(total int64) error
 }
 
 // A LazyFS is a filesystem whose stock base, an operating system and a language
@@ -52,7 +64,10 @@ type LazyFS interface {
 // The caller fills in the roster's Image and each source's Layer.
 func Read(ctx context.Context, fsys fs.FS, config v1.ImageConfig, opts Options) (*roster.Roster, error) {
 	image := imagefs.New(fsys)
+	image.Memory = memory.NewMeter(ctx, opts.Reserve)
+	image.Mount(opts.Mounts)
 	plan := launch.Resolve(image, config, opts.Env, opts.Args)
+	secrets := secretsOf(image, config, opts, plan)
 	r := roster.New(roster.Static)
 	r.Scheme = roster.StaticScheme
 	r.Gaps, r.Assumptions = append(r.Gaps, plan.Gaps...), append(r.Assumptions, plan.Assumptions...)
@@ -64,16 +79,24 @@ func Read(ctx context.Context, fsys fs.FS, config v1.ImageConfig, opts Options) 
 	var err error
 	if p := load(image, plan); p != nil {
 		r.Server.Package, r.Server.PackageVersion = p.Package()
-		ran, err = survey.Read(ctx, p, variables(opts.Env), r)
+		ran, err = survey.Read(ctx, p, survey.Options{Secrets: secrets, Memory: image.Memory}, r)
 	}
 	if err == nil {
 		err = addNamedList(ctx, r, image, plan, ran, opts)
 	}
 	// A failed read may be why something else went wrong.
-	if err := cmp.Or(image.Err(), err); err != nil {
-		return nil, err
+	if err := cmp.Or(image.Err(), ctx.Err(), err); err != nil {
+		return nil, secrets.Masker.Err(err)
 	}
-	if r.Status != roster.Complete && plan.Kind != launch.Download {
+	if gap := image.Refused(); gap != nil && len(r.Gaps) == 0 {
+		r.Gaps = append(r.Gaps, *gap)
+		r.Status, r.OptionalComplete = roster.Partial, false
+		r.PossibleTools, r.Tools = append(r.PossibleTools, r.Tools...), []roster.Tool{}
+	}
+	maskMessages(r, secrets.Masker)
+	if plan.Kind == launch.Relay {
+		r.Hint = "give the server's URL in place of the image"
+	} else if r.Status != roster.Complete && plan.Kind != launch.Download {
 		r.Hint = "--live starts the server in a sandbox and asks it"
 	}
 	return r, nil
@@ -103,13 +126,4 @@ func parse(path string, text []byte) (*ir.File, error) {
 		return pyparse.Parse(path, text)
 	}
 	return jsparse.Parse(path, text)
-}
-
-func variables(env []string) map[string]string {
-	values := map[string]string{}
-	for _, pair := range env {
-		name, value, _ := strings.Cut(pair, "=")
-		values[name] = value
-	}
-	return values
 }

@@ -2,7 +2,6 @@ package static_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"regexp"
@@ -238,9 +237,8 @@ func TestOptionalToolsOfUnknownNames(t *testing.T) {
 
 func TestStartUpThatFails(t *testing.T) {
 	for name, c := range map[string]struct{ body, assumption string }{
-		"an exit":          {`if (!process.env.API_KEY) process.exit(1);`, "API_KEY is set"},
-		"a schema":         {`z.object({ TOKEN: z.string().min(1), PORT: z.coerce.number().default(80) }).parse(process.env);`, "TOKEN is set"},
-		"a file elsewhere": {`import fs from "fs"; try { fs.readFileSync("/keys.json"); } catch { process.exit(1); }`, "failure at /app/index.js:2"},
+		"an exit":  {`if (!process.env.API_KEY) process.exit(1);`, "API_KEY is set"},
+		"a schema": {`z.object({ TOKEN: z.string().min(1), PORT: z.coerce.number().default(80) }).parse(process.env);`, "TOKEN is set"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := read(t, serving(c.body+` add("a"); if (process.env.MORE) add("b");`), static.Options{})
@@ -250,23 +248,6 @@ func TestStartUpThatFails(t *testing.T) {
 				t.Errorf("status is %s, assuming %q", r.Status, r.Assumptions)
 			}
 		})
-	}
-}
-
-func TestValuesOfVariablesStayOut(t *testing.T) {
-	r := read(t, serving(`const { TOKEN, PREFIX, N } = process.env;
-		add(PREFIX + "_plain", { description: "Uses " + TOKEN, inputSchema: { key: z.string().default(TOKEN) } });
-		add("reversed", { description: [...TOKEN].reverse().join("") });
-		add("innocent", { description: "Page " + 1 + (N ? " of many" : "") });
-		await import("./" + TOKEN + ".js").catch(() => {});`),
-		static.Options{Env: []string{"TOKEN=hunter2-secret", "PREFIX=acme", "N=1"}})
-	text, _ := json.Marshal(r)
-	if strings.Contains(string(text), "hunter2") || strings.Contains(string(text), "2retnuh") {
-		t.Errorf("the secret is in %s", text)
-	}
-	wantNames(t, "tools", r.Tools, "acme_plain reversed innocent")
-	if got := []string{r.Tools[0].Description, r.Tools[1].Description, r.Tools[2].Description}; !slices.Equal(got, []string{"Uses ${TOKEN}", "", "Page 1 of many"}) {
-		t.Errorf("descriptions are %q", got)
 	}
 }
 

@@ -197,3 +197,6 @@ func (s *Space) Overlap(a, b Cond) bool {
 
 // Implies reports whether b holds wherever a does.
 func (s *Space) Implies(a, b Cond) bool { return !s.Overlap(a, b.Not()) }
+
+// Nodes returns how many the space holds.
+func (s *Space) Nodes() int { return len(s.nodes) }

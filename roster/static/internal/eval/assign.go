@@ -64,6 +64,7 @@ func (m *Machine) setName(scope *Scope, name string, v Value, declare bool) {
 // SetMember assigns to a member of any value.
 func (m *Machine) SetMember(target Value, name string, v Value) {
 	m.use(target, func(target Value) Value {
+		m.writeAliases(target, name)
 		m.Lang.SetMember(target, name, v)
 		return Undefined
 	})
@@ -72,6 +73,7 @@ func (m *Machine) SetMember(target Value, name string, v Value) {
 // SetIndex assigns to an element of any value.
 func (m *Machine) SetIndex(target, key, v Value) {
 	m.use(target, func(target Value) Value {
+		m.writeAliases(target, key)
 		m.Each(key, func(key Value) { m.Lang.SetIndex(target, key, v) })
 		return Undefined
 	})

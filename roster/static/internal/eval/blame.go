@@ -29,10 +29,11 @@ func (m *Machine) checkPatience() {
 	}
 	// Once a server is served the end is near, and a package may be worse to read.
 	needs := m.blame()
-	if m.serves() {
+	if m.serves() && (len(needs) == 0 || !needs[0].Base) {
 		needs = m.callerNeeds()
 	}
-	if m.Blamed = needs; len(needs) > 0 {
+	m.Blamed = needs
+	if len(needs) > 0 {
 		panic(stop{errTangled})
 	}
 }
@@ -59,14 +60,17 @@ func (m *Machine) unmet(v Value) (needs []Need) {
 	return needs
 }
 
-// blame returns the need that most of the later questions lead back to.
+// blame returns the need that most of the later questions lead back to. The base
+// comes first, since a look at it settles them.
 func (m *Machine) blame() []Need {
 	votes, half := map[Need]int{}, len(m.questions)/2
 	var worst Need
 	for i := half; i < len(m.questions); i += half/blameSamples + 1 {
 		for _, need := range m.unmet(m.questions[max(i, 1)].Of) {
 			votes[need]++
-			if votes[need] > votes[worst] {
+			if need.Base {
+				return []Need{need}
+			} else if votes[need] > votes[worst] {
 				worst = need
 			}
 		}

@@ -137,12 +137,17 @@ func (m *Machine) Call(c *Call) Value {
 	m.Descend()
 	defer m.Ascend()
 	return m.use(c.Fn, func(fn Value) Value {
-		if fn == c.Fn {
+		if u, ok := fn.(*Unknown); ok {
+			m.callAliases(u, c.This)
+		}
+		if f, ok := fn.(*Func); fn == c.Fn && ok && f.Code != nil {
 			return m.Lang.Call(c)
+		} else if fn == c.Fn {
+			return m.made(m.Lang.Call(c), c.This, c.Args...)
 		}
 		one := *c
 		one.Fn, one.This = fn, m.Narrow(c.This)
-		return m.Lang.Call(&one)
+		return m.made(m.Lang.Call(&one), one.This, one.Args...)
 	})
 }
 

@@ -67,7 +67,10 @@ func (m *Machine) choose(alts []Alt) Value {
 		for _, alt := range alts[kept:] {
 			rest = m.Or(rest, alt.When)
 		}
-		alts = append(alts[:kept:kept], Alt{rest, m.Derive(Any, &Choice{alts[kept:]})})
+		others := &Choice{alts[kept:]}
+		u := m.Derive(Any, others)
+		u.among = func() []Value { return []Value{others} }
+		alts = append(alts[:kept:kept], Alt{rest, u})
 	}
 	m.Spend(allocationCost * len(alts))
 	return &Choice{alts}
@@ -97,6 +100,9 @@ func (m *Machine) blend(alts []Alt) Value {
 		return m.choose(alts)
 	}
 	blended.From = []Value{&Choice{alike}}
+	if slices.ContainsFunc(alike, func(alt Alt) bool { return alt.Value.(*Unknown).among != nil }) {
+		blended.among = func() []Value { return blended.From }
+	}
 	when := cond.False
 	for _, alt := range alike {
 		when = m.Or(when, alt.When)

@@ -96,12 +96,7 @@ func appendHeld(values []Value, v Value) []Value {
 		}
 	}
 	if o, ok := v.(*Object); ok && !isServer(o) {
-		for _, s := range o.slots {
-			values = append(values, s.value)
-		}
-		for _, e := range o.open() {
-			values = append(values, e.value)
-		}
+		values = append(values, o.values()...)
 	}
 	return values
 }

@@ -84,7 +84,9 @@ func (m *Machine) spread(items []Item, v Value) []Item {
 }
 
 // Text converts any value to a string.
-func (m *Machine) Text(v Value) Value { return m.Split(v, m.Lang.Text) }
+func (m *Machine) Text(v Value) Value {
+	return m.Split(v, func(v Value) Value { return m.made(m.Lang.Text(v), v) })
+}
 
 // Join is [Machine.Concat] for strings that may be choices.
 func (m *Machine) Join(x, y Value) Value {
@@ -97,9 +99,19 @@ func (m *Machine) Binary(op string, x, y Value, inPlace bool) Value {
 		return Undefined
 	}
 	if !Vague(x) && !Vague(y) {
-		return m.Lang.Binary(op, x, y, inPlace)
+		return m.binary(op, x, y, inPlace)
 	}
-	return m.SplitAll([]Value{x, y}, func(v []Value) Value { return m.Lang.Binary(op, v[0], v[1], inPlace) })
+	return m.SplitAll([]Value{x, y}, func(v []Value) Value { return m.binary(op, v[0], v[1], inPlace) })
+}
+
+func (m *Machine) binary(op string, x, y Value, inPlace bool) Value {
+	m.scanShorter(x, y)
+	before := m.allocated
+	v := m.Lang.Binary(op, x, y, inPlace)
+	if m.allocated == before {
+		m.made(v, x, y)
+	}
+	return v
 }
 
 func (m *Machine) logical(op string, x Value, y func() Value) Value {

@@ -26,6 +26,10 @@ type Findings struct {
 	Closed []Need
 	// Callers is the unread code that was handed a function.
 	Callers []Value
+	// Abridged is set if an exploring run left out rounds of a loop.
+	Abridged bool
+	// SawSecret is set once the program is handed an input that is secret.
+	SawSecret bool
 	// Libraries holds the version of each SDK and schema library that a model stood
 	// in for, or a hash of its code. The language adds to it.
 	Libraries map[string]string

@@ -52,7 +52,7 @@ func Exact(items []Item) ([]Value, bool) {
 // NewList returns an Array, which takes ownership of items.
 func (m *Machine) NewList(items []Item) *List {
 	m.Spend(len(items))
-	return &List{Object: m.object(nil), items: items, inexact: slices.ContainsFunc(items, Item.inexact)}
+	return &List{Object: m.object(nil, objectBytes+entryBytes*len(items)), items: items, inexact: slices.ContainsFunc(items, Item.inexact)}
 }
 
 // ListOf returns an Array of values.
@@ -124,6 +124,7 @@ func (m *Machine) Append(l *List, items ...Item) {
 		return
 	}
 	m.Spend(len(items))
+	m.allocated += int64(entryBytes * len(items))
 	guard, many := m.guard(&l.Object), m.repeated(&l.Object)
 	for _, it := range items {
 		it.When, it.Many = m.And(it.When, guard), it.Many || many
@@ -172,9 +173,12 @@ func (m *Machine) SetElement(l *List, i int, v Value) bool {
 	return true
 }
 
-// Widen returns an Unknown that is computed from items.
+// Widen returns an Unknown that is computed from items, and of type Any may be one.
 func (m *Machine) Widen(t Type, items []Item) *Unknown {
 	u := m.Derive(t)
+	if t == Any {
+		u.among = func() []Value { return appendHeld(nil, &List{items: items}) }
+	}
 	m.Spend(len(items))
 	for _, it := range items {
 		if Vague(it.Value) {

@@ -19,6 +19,7 @@ const (
 func (m *Machine) repeatedly(cause Value, do func()) {
 	outer, site, asked := m.vague, m.Site, m.newest()
 	if m.loopSpent() {
+		m.Abridged = true
 		return
 	}
 	defer func() { m.loopQuestions[site] += m.newest() - asked }()

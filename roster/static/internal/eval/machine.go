@@ -20,17 +20,7 @@ import (
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
-)
-
-const (
-	// MaxSteps is the budget of one run. Allocation is charged as steps too.
-	MaxSteps = 30_000_000
-	// MaxText is the length past which a string becomes unknown.
-	MaxText = 16 << 20
-
-	reserveSteps = MaxSteps / 10
-	maxNesting   = 40_000 // calls and expressions within each other
-	checkEvery   = 1 << 12
+	"github.com/rollcall/rollcall/roster/static/internal/memory"
 )
 
 // A Language gives meaning to what package ir leaves open. No receiver, key,
@@ -91,6 +81,12 @@ type Config struct {
 	Patient bool
 	// Steps is the budget, if it is not MaxSteps.
 	Steps int
+	// Memory counts what the run allocates, until [Outcome.Release].
+	Memory *memory.Meter
+	// Secret holds the texts of the inputs that are secret. A Blind run takes them
+	// to be unknown.
+	Secret map[string]bool
+	Blind  bool
 }
 
 // A Site is a place in the image's source.
@@ -135,9 +131,7 @@ type Machine struct {
 
 	alive, parked cond.Cond
 	ctx           context.Context
-	steps         int
-	budget        int
-	nextCheck     int // in steps
+	budget
 	patience      int
 	nextLook      int        // in the work of the space
 	questions     []Question // by atom
@@ -147,9 +141,6 @@ type Machine struct {
 }
 
 var errTangled = errors.New("start-up depends on too many unknown conditions")
-
-// A stop is the value of a panic that ends a run.
-type stop struct{ error }
 
 // Run runs a program to its end or to the end of the budget.
 func Run(ctx context.Context, p Program, config Config) *Outcome {
@@ -199,42 +190,6 @@ func (m *Machine) Detach() Thread {
 	t.Frame, t.Guards, t.nesting = nil, 0, 0
 	return t
 }
-
-func (m *Machine) spent() int { return m.steps + m.Work() }
-
-func (m *Machine) grant(steps int) {
-	m.budget = m.spent() + steps
-	m.Allow(steps)
-}
-
-// Spend charges the budget, and ends the run once it is spent.
-func (m *Machine) Spend(steps int) {
-	if m.steps += steps; m.steps >= m.nextCheck {
-		m.check()
-	}
-}
-
-func (m *Machine) check() {
-	m.nextCheck = m.steps + checkEvery
-	if err := m.ctx.Err(); err != nil {
-		panic(stop{err})
-	}
-	m.checkPatience()
-	if m.spent() > m.budget {
-		panic(stop{errors.New("start-up takes more steps than the budget allows")})
-	}
-}
-
-// Descend guards a recursion, and must be paired with [Machine.Ascend].
-func (m *Machine) Descend() {
-	m.Spend(1)
-	if m.nesting++; m.nesting > maxNesting {
-		panic(stop{errors.New("start-up nests calls too deeply")})
-	}
-}
-
-// Ascend undoes [Machine.Descend].
-func (m *Machine) Ascend() { m.nesting-- }
 
 // At notes that evaluation has reached pos in the current file.
 func (m *Machine) At(pos ir.Pos) {

@@ -61,7 +61,10 @@ func (m *Machine) Set(o *Object, key, v Value) {
 		m.Spend(allocationCost)
 		o.more().open = append(o.open(), openEntry{m.guard(o), key, v, len(o.slots)})
 	default:
+		m.scan(key)
+		size := len(o.slots)
 		m.store(o, o.ensure(key), v)
+		m.allocated += int64(2 * entryBytes * (len(o.slots) - size))
 	}
 }
 
@@ -84,6 +87,7 @@ func (m *Machine) Merge(o *Object, u *Unknown) {
 // Own returns what was stored under a known key, or Missing. Unlike
 // [Machine.Get] it ignores what was stored under unknown ones.
 func (m *Machine) Own(o *Object, key Value) Value {
+	m.scan(key)
 	if i := o.find(key); i >= 0 {
 		return m.Narrow(o.slots[i].value)
 	}
@@ -138,7 +142,9 @@ func (m *Machine) Shadow(o *Object, key, v Value) Value {
 
 func (m *Machine) getAny(o *Object, key *Unknown) Value {
 	if len(o.slots)+len(o.open()) > maxCandidates {
-		return m.Select(m.Ask(key, o), m.Derive(Any, key), Missing)
+		u := m.Derive(Any, key)
+		u.among = o.values
+		return m.Select(m.Ask(key, o), u, Missing)
 	}
 	v := Missing
 	for _, e := range m.Entries(o) {
@@ -157,6 +163,7 @@ func (m *Machine) Has(v Value) cond.Cond {
 // Entries returns the entries that o has on the running paths.
 func (m *Machine) Entries(o *Object) []Entry {
 	m.Spend(len(o.slots) + len(o.open()))
+	m.allocated += int64(entryBytes * len(o.slots)) // for the copy that often follows
 	entries := make([]Entry, 0, len(o.slots))
 	for i := range o.slots {
 		key := o.key(i)
@@ -187,4 +194,15 @@ func (m *Machine) Clear(o *Object) {
 	for i, e := range o.open() {
 		o.rare.open[i].when = m.And(e.when, m.guard(o).Not())
 	}
+}
+
+// values returns whatever was stored in o.
+func (o *Object) values() (values []Value) {
+	for _, s := range o.slots {
+		values = append(values, s.value)
+	}
+	for _, e := range o.open() {
+		values = append(values, e.value)
+	}
+	return values
 }

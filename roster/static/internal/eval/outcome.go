@@ -35,6 +35,7 @@ func (o *Outcome) Sources(visit func(*Unknown), values ...Value) { o.sources(o.p
 
 // Release lets go of the program's heap and conditions.
 func (o *Outcome) Release() {
+	o.Memory.Release(o.metered)
 	findings := o.Findings
 	findings.Servers, findings.Gaps, findings.Callers = nil, nil, nil
 	o.Machine = &Machine{Config: o.Config, Findings: findings, alive: o.alive}

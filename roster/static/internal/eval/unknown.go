@@ -24,6 +24,8 @@ const (
 type Need struct {
 	// Package is a dependency to open, named as its language likes.
 	Package string
+	// Base asks for the files of the operating system and the runtime.
+	Base bool
 }
 
 // An Unknown is a value that cannot be had without running the program, or
@@ -53,6 +55,8 @@ type Unknown struct {
 	// Says puts into words what it means that it is true.
 	Says string
 
+	// among, if set, returns the values that it may be: see [Machine.aliases].
+	among   func() []Value
 	parts   map[Value]*Unknown
 	answers map[any]cond.Cond
 	asked   cond.Atom // the latest question
@@ -89,6 +93,7 @@ func (m *Machine) newest() cond.Atom { return cond.Atom(len(m.questions) - 1) }
 
 func (m *Machine) ask(q Question) cond.Cond {
 	m.Spend(4 * allocationCost)
+	m.allocate(questionBytes)
 	m.questions = append(m.questions, q)
 	// The questions about one value belong together.
 	c := m.New(cmp.Or(q.Of.asked, m.under))
@@ -105,8 +110,8 @@ func (m *Machine) NewUnknown(format string, args ...any) *Unknown {
 
 // Derive returns an Unknown that is computed from other values.
 func (m *Machine) Derive(t Type, from ...Value) *Unknown {
-	m.Spend(2 * allocationCost)
-	u := &Unknown{Object: m.object(nil), Type: t, Truthy: t == Composite, Site: m.Site}
+	m.Spend(allocationCost)
+	u := &Unknown{Object: m.object(nil, unknownBytes), Type: t, Truthy: t == Composite, Site: m.Site}
 	for _, v := range from {
 		if Vague(v) {
 			u.From = append(u.From, v)
@@ -122,6 +127,9 @@ func (m *Machine) Part(u *Unknown, key Value) *Unknown {
 		part = m.Derive(Any, u, key)
 		part.born, part.Traits, part.Setting = u.born, u.Traits, u.Setting
 		part.Name, _ = key.(string)
+		if u.among != nil {
+			part.among = func() []Value { return m.partsAmong(u, key) }
+		}
 		if u.parts == nil {
 			u.parts = map[Value]*Unknown{}
 		}
@@ -205,6 +213,7 @@ func TypeOf(v Value) Type {
 // Same says when x and y are the same constant or the same object.
 func (m *Machine) Same(x, y Value) cond.Cond {
 	if !Vague(x) && !Vague(y) {
+		m.scanShorter(x, y)
 		return cond.Of(x == y)
 	}
 	return m.Where(x, func(x Value) cond.Cond {

@@ -80,28 +80,29 @@ func Fields(v Value) *Object {
 
 const allocationCost = 3
 
-func (m *Machine) object(proto Value) Object {
-	m.Spend(allocationCost)
+func (m *Machine) object(proto Value, bytes int) Object {
+	m.Spend(allocationCost - 1)
+	m.allocate(bytes)
 	return Object{Proto: proto, born: m.pc}
 }
 
 // NewObject returns an empty object.
 func (m *Machine) NewObject(proto Value) *Object {
-	o := m.object(proto)
+	o := m.object(proto, objectBytes)
 	return &o
 }
 
 // NewScope returns an empty scope.
-func (m *Machine) NewScope(parent *Scope) *Scope { return &Scope{m.object(nil), parent} }
+func (m *Machine) NewScope(parent *Scope) *Scope { return &Scope{m.object(nil, 0), parent} }
 
 // NewFunc closes code over the current scope.
 func (m *Machine) NewFunc(code *ir.Func) *Func {
-	return &Func{Object: m.object(nil), Name: code.Name, Code: code, File: m.Frame.File, Scope: m.Scope}
+	return &Func{Object: m.object(nil, funcBytes), Name: code.Name, Code: code, File: m.Frame.File, Scope: m.Scope}
 }
 
 // NewNative returns a function that is written in Go.
 func (m *Machine) NewNative(name string, call func(*Call) Value) *Func {
-	return &Func{Object: m.object(nil), Name: name, Native: call}
+	return &Func{Object: m.object(nil, funcBytes), Name: name, Native: call}
 }
 
 // Concat joins two strings, either of which may be unknown but not a Choice.
@@ -114,7 +115,7 @@ func (m *Machine) Concat(x, y Value) Value {
 	case bKnown && b == "":
 		return x
 	case aKnown && bKnown && len(a)+len(b) <= MaxText:
-		m.Spend((len(a) + len(b)) / 32)
+		m.allocate(len(a) + len(b))
 		return a + b
 	}
 	u := m.Derive(String, x, y)

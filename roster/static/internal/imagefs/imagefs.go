@@ -6,26 +6,20 @@
 package imagefs
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
+	"testing/fstest"
 
+	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
+	"github.com/rollcall/rollcall/roster/static/internal/memory"
 )
 
-const (
-	// MaxFileSize is the most that [FS.Read] returns.
-	MaxFileSize = 64 << 20
-	maxLinks    = 40 // as in Linux
-)
-
-// ErrTooLarge is returned for a file over [MaxFileSize].
-var ErrTooLarge = fmt.Errorf("file is larger than %d MiB", MaxFileSize>>20)
+const maxLinks = 40 // as in Linux
 
 // Lazy is a filesystem whose stock base is read only on demand.
 type Lazy interface {
@@ -35,6 +29,11 @@ type Lazy interface {
 
 // FS is the root of an image. It is not safe for concurrent use.
 type FS struct {
+	// Memory counts the bytes that are read.
+	Memory *memory.Meter
+
+	mounts      fstest.MapFS
+	refused     *roster.Gap
 	root, added fs.FS
 	err         error
 	texts       map[string]*ir.File
@@ -88,13 +87,23 @@ func (f *FS) ok(err error) bool {
 	return false
 }
 
-// lstat describes name, which is on the way to goal.
-func (f *FS) lstat(name, goal string) (fs.FileInfo, error) {
-	info, err := fs.Lstat(f.added, relative(name))
-	if err != nil && mayBeStock(relative(goal)) {
-		return fs.Lstat(f.root, relative(name))
+// Mount lays files, by absolute path, over the image's.
+func (f *FS) Mount(files map[string][]byte) {
+	mounts := fstest.MapFS{}
+	for name, data := range files {
+		mounts[relative(f.Real(name))] = &fstest.MapFile{Data: data, Mode: 0o644}
 	}
-	return info, err
+	f.mounts = mounts
+}
+
+// mounted returns the name among the mounts of a file, or a folder above one.
+func (f *FS) mounted(name string) (string, bool) {
+	if len(f.mounts) == 0 {
+		return "", false
+	}
+	name = relative(f.PeekReal(name))
+	_, err := f.mounts.Stat(name)
+	return name, err == nil
 }
 
 // Stat describes name, following links. It opens the base only for a path that
@@ -103,7 +112,7 @@ func (f *FS) Stat(name string) (fs.FileInfo, bool) {
 	if info, ok := f.Peek(name); ok {
 		return info, true
 	}
-	if name = f.Real(name); !mayBeStock(relative(name)) {
+	if !f.MayBeStock(name) {
 		return nil, false
 	}
 	info, err := fs.Stat(f.root, relative(name))
@@ -113,9 +122,16 @@ func (f *FS) Stat(name string) (fs.FileInfo, bool) {
 // Peek is like [FS.Stat] for what no stock base has, such as a module of the
 // server's, wherever it is looked for.
 func (f *FS) Peek(name string) (fs.FileInfo, bool) {
-	info, err := fs.Stat(f.added, relative(name))
+	view, name := f.added, relative(name)
+	if mounted, ok := f.mounted(name); ok {
+		view, name = f.mounts, mounted
+	}
+	info, err := fs.Stat(view, name)
 	return info, f.ok(err)
 }
+
+// MayBeStock reports whether name leads to where a stock base has files.
+func (f *FS) MayBeStock(name string) bool { return isStockPath(relative(f.PeekReal(name))) }
 
 // First returns the first candidate that the publisher added or, if there is
 // none, the first in the base. A candidate that ends in a slash must be a
@@ -156,19 +172,30 @@ func Upward(dir string, names ...string) []string {
 
 // Real returns name with every link resolved.
 func (f *FS) Real(name string) string {
+	name = f.PeekReal(name)
+	if _, err := fs.Lstat(f.added, relative(name)); err == nil || !isStockPath(relative(name)) {
+		return name
+	}
+	return f.resolve(f.root, name)
+}
+
+// PeekReal is like [FS.Real], without the links of the base.
+func (f *FS) PeekReal(name string) string { return f.resolve(f.added, name) }
+
+func (f *FS) resolve(view fs.FS, name string) string {
 	done, rest := "/", name
 	for links := 0; rest != ""; {
 		var element string
 		element, rest, _ = strings.Cut(rest, "/")
 		next := path.Join(done, element)
-		info, err := f.lstat(next, path.Join(next, rest))
-		if !f.ok(err) || info.Mode()&fs.ModeSymlink == 0 {
+		target, ok := f.link(view, next)
+		if !ok {
 			done = next
 			continue
 		}
-		target, ok := f.Link(next)
-		if links++; !ok || links > maxLinks {
-			return name
+		links++
+		if links > maxLinks {
+			return Abs("/", name)
 		}
 		if path.IsAbs(target) {
 			done = "/"
@@ -178,58 +205,21 @@ func (f *FS) Real(name string) string {
 	return done
 }
 
-// Link returns the target of name if it is a symbolic link.
-func (f *FS) Link(name string) (string, bool) {
-	info, err := f.lstat(name, name)
+// Link returns the target of name if the publisher made it a symbolic link.
+func (f *FS) Link(name string) (string, bool) { return f.link(f.added, name) }
+
+func (f *FS) link(view fs.FS, name string) (string, bool) {
+	info, err := fs.Lstat(view, relative(name))
 	if !f.ok(err) || info.Mode()&fs.ModeSymlink == 0 {
 		return "", false
 	}
-	target, err := fs.ReadLink(f.root, relative(name))
+	target, err := fs.ReadLink(view, relative(name))
 	return target, f.ok(err)
-}
-
-// Read returns the content of a regular file of at most [MaxFileSize] bytes.
-func (f *FS) Read(name string) ([]byte, error) {
-	if info, ok := f.Stat(name); ok && info.Size() > MaxFileSize {
-		return nil, ErrTooLarge
-	}
-	return f.Head(name, MaxFileSize)
-}
-
-// Head returns the first n bytes of a regular file, or all if it has fewer.
-func (f *FS) Head(name string, n int64) ([]byte, error) {
-	info, ok := f.Stat(name)
-	if !ok || !info.Mode().IsRegular() {
-		return nil, fs.ErrNotExist
-	}
-	file, err := f.root.Open(relative(name))
-	if !f.ok(err) {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data := make([]byte, min(n, info.Size()))
-	if _, err := io.ReadFull(file, data); !f.ok(err) {
-		return nil, err
-	}
-	return data, nil
-}
-
-// Text returns a file that is read as data. It is the same each time, so that a
-// name in it leads back to its line.
-func (f *FS) Text(name string) (*ir.File, error) {
-	if f.texts[name] == nil {
-		data, err := f.Read(name)
-		if err != nil {
-			return nil, err
-		}
-		f.texts[name] = &ir.File{Path: name, Text: string(data)}
-	}
-	return f.texts[name], nil
 }
 
 // List returns the entries of a folder, sorted by name.
 func (f *FS) List(dir string) ([]fs.DirEntry, bool) {
-	if mayBeStock(relative(f.Real(dir))) {
+	if f.MayBeStock(dir) {
 		return f.list(f.root, dir)
 	}
 	return f.PeekList(dir)
@@ -238,25 +228,17 @@ func (f *FS) List(dir string) ([]fs.DirEntry, bool) {
 // PeekList is like [FS.List], without the base.
 func (f *FS) PeekList(dir string) ([]fs.DirEntry, bool) { return f.list(f.added, dir) }
 
-func (f *FS) list(view fs.FS, dir string) ([]fs.DirEntry, bool) {
+func (f *FS) list(view fs.FS, dir string) (entries []fs.DirEntry, found bool) {
+	if mounted, ok := f.mounted(dir); ok {
+		var err error
+		entries, err = f.mounts.ReadDir(mounted)
+		found = err == nil
+	}
 	if info, err := fs.Stat(view, relative(dir)); !f.ok(err) || !info.IsDir() {
-		return nil, false
+		return entries, found
 	}
-	entries, err := fs.ReadDir(view, relative(dir))
-	return entries, f.ok(err)
-}
-
-// ReadAt calls use with the content of a regular file, unless that would mean
-// holding more than [MaxFileSize] bytes in memory.
-func (f *FS) ReadAt(name string, use func(io.ReaderAt)) {
-	file, err := f.root.Open(relative(name))
-	if !f.ok(err) {
-		return
-	}
-	defer func() { _ = file.Close() }()
-	if content, ok := file.(io.ReaderAt); ok {
-		use(content)
-	} else if data, err := f.Read(name); err == nil {
-		use(bytes.NewReader(data))
-	}
+	stored, err := fs.ReadDir(view, relative(dir))
+	entries = append(entries, stored...)
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), f.ok(err)
 }

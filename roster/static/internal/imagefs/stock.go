@@ -17,15 +17,15 @@ var (
 	projectFiles   = strings.Fields("package.json tsconfig.json pyproject.toml pyvenv.cfg .env")
 )
 
-// mayBeStock reports whether a stock base image could hold something at name,
+// isStockPath reports whether a stock base image could hold something at name,
 // which is spelled as io/fs does.
-func mayBeStock(name string) bool {
+func isStockPath(name string) bool {
 	elements := strings.Split(name, "/")
 	top, last := elements[0], elements[len(elements)-1]
 	for i, element := range elements[:len(elements)-1] {
 		if slices.Contains(packageFolders, element) {
 			stem, _, _ := strings.Cut(elements[i+1], "-")
-			return slices.Contains(stockPackages, stem) && mayBeStock(strings.Join(elements[:i], "/"))
+			return slices.Contains(stockPackages, stem) && isStockPath(strings.Join(elements[:i], "/"))
 		}
 	}
 	switch {

@@ -73,11 +73,10 @@ func (p *Program) Package() (name, version string) {
 func (p *Program) parse(name string) (*ir.File, error) {
 	result, ok := p.parsed[name]
 	if !ok {
-		text, err := p.image.Read(name)
-		if result.err = err; err == nil && path.Ext(name) == ".json" {
-			result.file = &ir.File{Path: name, Text: string(text)}
-		} else if err == nil {
-			result.file, result.err = p.parseText(name, text)
+		if path.Ext(name) == ".json" {
+			result.file, result.err = p.image.Text(name)
+		} else {
+			result.file, result.err = p.image.Parse(name, p.parseText)
 		}
 		p.parsed[name] = result
 	}

@@ -17,6 +17,9 @@ const nodeValued = "-r --require --import --preload --loader --experimental-load
 	"--env-file --env-file-if-exists --input-type --title --run --tsconfig -P --project --cwd --config -c " +
 	"--import-map --disable-warning --unhandled-rejections --dns-result-order --watch-path"
 
+// relayPackage connects a client on standard input to a server at a URL.
+const relayPackage = "mcp-remote"
+
 func (r *resolver) node(c command) *Plan {
 	flags, rest := parseOptions(c.argv[1:], nodeValued)
 	if flags.has("--run") {
@@ -55,6 +58,12 @@ func (r *resolver) javaScript(c command, runtime string, flags options, rest []s
 	}
 	if !Known(p.File + p.Source + strings.Join(p.Preloads, "")) {
 		return c.stop(Unknown, "which program %s starts is only decided at run time", runtime)
+	}
+	if p.File != "" {
+		file, _ := r.fs.PeekFirst(imagefs.Upward(path.Dir(r.fs.PeekReal(p.File)), "package.json")...)
+		if r.manifest(file).Name == relayPackage {
+			return c.relay(relayPackage)
+		}
 	}
 	return p
 }
@@ -227,6 +236,9 @@ func (r *resolver) npx(c command) *Plan {
 	name, version := spec, ""
 	if at := strings.LastIndex(spec, "@"); at > 0 {
 		name, version = spec[:at], spec[at+1:]
+	}
+	if name == relayPackage {
+		return c.relay(name)
 	}
 	program := path.Base(name)
 	if flags.has("-p", "--package") {

@@ -34,6 +34,7 @@ const (
 	Python
 	Compiled
 	Download // the server is fetched at start-up
+	Relay    // the server is elsewhere on the network
 )
 
 // Unread stands, inside an argument or a variable's value, for text that is
@@ -126,6 +127,12 @@ func (c command) gap(format string, args ...any) roster.Gap {
 
 func (c command) download(what string) *Plan {
 	return c.stop(Download, "the image downloads %s at start-up, so its digest does not pin the server", what)
+}
+
+func (c command) relay(program string) *Plan {
+	p := c.stop(Relay, "%s only relays to a server on the network, so the image declares no tools", program)
+	p.Gaps[0].Network = true
+	return p
 }
 
 type resolver struct {

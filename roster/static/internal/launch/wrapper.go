@@ -140,7 +140,10 @@ func (r *resolver) proxy(c command) *Plan {
 	if server = slices.Concat(rest, server); flags.has("--stdio") {
 		server = []string{"sh", "-c", flags.get("--stdio")}
 	}
-	if len(server) == 0 || strings.Contains(server[0], "://") || flags.has("-e", "--env", "--named-server", "--named-server-config") {
+	if flags.has("--sse", "--streamableHttp") || len(server) > 0 && strings.Contains(server[0], "://") {
+		return c.relay(name)
+	}
+	if len(server) == 0 || flags.has("-e", "--env", "--named-server", "--named-server-config") {
 		return c.stop(Unknown, "%s relays a server that its options choose", name)
 	}
 	r.assume("%s passes on the server's tools and environment unchanged", name)

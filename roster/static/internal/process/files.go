@@ -38,7 +38,7 @@ type (
 func (p *Process) Dir() eval.Value { return p.m.Own(p.state, workingDir{}) }
 
 // Chdir changes the working folder.
-func (p *Process) Chdir(name eval.Value) { p.m.Set(p.state, workingDir{}, p.Real(name)) }
+func (p *Process) Chdir(name eval.Value) { p.m.Set(p.state, workingDir{}, p.resolve(name)) }
 
 // Abs resolves name against the working folder.
 func (p *Process) Abs(name eval.Value) eval.Value {
@@ -55,21 +55,49 @@ func (p *Process) Abs(name eval.Value) eval.Value {
 	})
 }
 
-// Real is like [Process.Abs], and resolves the image's links too.
-func (p *Process) Real(name eval.Value) eval.Value {
+// resolve is like [Process.Abs], and follows the links that lead to a file of the
+// publisher's.
+func (p *Process) resolve(name eval.Value) eval.Value {
 	return p.m.Split(p.Abs(name), func(name eval.Value) eval.Value {
-		if text, ok := name.(string); ok {
-			return p.image.Real(text)
+		if text, ok := name.(string); ok && !p.image.MayBeStock(text) {
+			return p.image.PeekReal(text)
 		}
 		return name
 	})
+}
+
+// Real is like [Process.Abs], and resolves the image's links too.
+func (p *Process) Real(name eval.Value) eval.Value {
+	return p.m.Split(p.resolve(name), func(name eval.Value) eval.Value {
+		text, ok := name.(string)
+		if !ok {
+			return name
+		}
+		if u := p.deferred(text); u != nil {
+			return p.m.Derive(eval.String, u)
+		}
+		return p.image.Real(text)
+	})
+}
+
+// deferred returns what stands for a path that the stock base may hold, until a
+// run needs it. That is so even if the base is at hand, so that no answer depends
+// on which layers were read.
+func (p *Process) deferred(name string) *eval.Unknown {
+	need := eval.Need{Base: true}
+	if p.m.Met[need] || !p.image.MayBeStock(name) {
+		return nil
+	}
+	u := p.unknown(eval.Any, "the file "+name)
+	u.Need = need
+	return u
 }
 
 // entry returns what is at a path: content, or a folder, removed or stored. An
 // Unknown that is no String could be any of them.
 func (p *Process) entry(name eval.Value) eval.Value {
 	m := p.m
-	return m.Split(p.Real(name), func(name eval.Value) eval.Value {
+	return m.Split(p.resolve(name), func(name eval.Value) eval.Value {
 		found := m.OrElse(m.Get(p.written, name), func() eval.Value { return p.original(name) })
 		return m.Split(m.Own(p.state, changer{}), func(code eval.Value) eval.Value {
 			if u, ok := code.(*eval.Unknown); ok {
@@ -87,6 +115,9 @@ func (p *Process) original(name eval.Value) eval.Value {
 	}
 	if top, _, _ := strings.Cut(text[1:], "/"); slices.Contains(volatile, top) {
 		return p.unknown(eval.Any, "the file "+text)
+	}
+	if u := p.deferred(text); u != nil {
+		return u
 	}
 	var found eval.Value = stored{text}
 	if info, ok := p.image.Stat(text); !ok {
@@ -127,12 +158,7 @@ func (p *Process) Read(name eval.Value) eval.Value {
 		case folder, removed:
 			return eval.Missing
 		case stored:
-			file, err := p.image.Text(entry.path)
-			if err != nil || len(file.Text) > eval.MaxText {
-				return p.unknown(eval.String, "the content of "+entry.path)
-			}
-			p.m.Files = append(p.m.Files, file)
-			return file.Text
+			return p.content(entry.path)
 		case *eval.Unknown:
 			if entry.Type != eval.String {
 				return p.m.Select(p.m.Truth(entry), p.m.Derive(eval.String, entry), eval.Missing)
@@ -142,10 +168,26 @@ func (p *Process) Read(name eval.Value) eval.Value {
 	})
 }
 
+func (p *Process) content(name string) eval.Value {
+	what := "the content of " + name
+	if info, ok := p.image.Stat(name); !ok || info.Size() > eval.MaxText {
+		return p.unknown(eval.String, what)
+	}
+	file, err := p.image.Text(name)
+	if err != nil {
+		return p.unknown(eval.String, what)
+	}
+	content := p.input(file.Text)
+	if !p.read[name] && !eval.Vague(content) {
+		p.read[name], p.m.Files = true, append(p.m.Files, file)
+	}
+	return content
+}
+
 // List returns the sorted names in a folder, or Missing where there is none.
 func (p *Process) List(name eval.Value) eval.Value {
 	m := p.m
-	return m.Split(p.Real(name), func(name eval.Value) eval.Value {
+	return m.Split(p.resolve(name), func(name eval.Value) eval.Value {
 		return m.Split(p.Kind(name), func(kind eval.Value) eval.Value {
 			if dir, ok := name.(string); ok && kind == Folder {
 				return p.list(dir)
@@ -183,7 +225,7 @@ func (p *Process) list(dir string) *eval.List {
 
 // Write makes a file of content. Anything but text leaves the content unknown.
 func (p *Process) Write(name, content eval.Value) {
-	p.m.Set(p.written, p.Real(name), p.m.Split(content, func(content eval.Value) eval.Value {
+	p.m.Set(p.written, p.resolve(name), p.m.Split(content, func(content eval.Value) eval.Value {
 		if eval.TypeOf(content) == eval.String {
 			return content
 		}
@@ -195,7 +237,7 @@ func (p *Process) Write(name, content eval.Value) {
 
 // Mkdir makes a folder, and those above it.
 func (p *Process) Mkdir(name eval.Value) {
-	p.m.Each(p.Real(name), func(name eval.Value) {
+	p.m.Each(p.resolve(name), func(name eval.Value) {
 		dir, _ := name.(string)
 		for ; len(dir) > 1; dir = path.Dir(dir) {
 			p.m.Set(p.written, dir, folder{})
@@ -204,7 +246,7 @@ func (p *Process) Mkdir(name eval.Value) {
 }
 
 // Remove deletes a file, or a folder with what the image has in it.
-func (p *Process) Remove(name eval.Value) { p.m.Set(p.written, p.Real(name), removed{}) }
+func (p *Process) Remove(name eval.Value) { p.m.Set(p.written, p.resolve(name), removed{}) }
 
 // MayChangeFiles notes that the unread code behind cause may change any file.
 func (p *Process) MayChangeFiles(cause *eval.Unknown) { p.note(changer{}, cause) }

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ type Process struct {
 	state    *eval.Object // under the keys below
 	written  *eval.Object // by path: its content, folder{} or removed{}
 	unknowns map[string]*eval.Unknown
+	read     map[string]bool
 }
 
 type (
@@ -33,7 +35,7 @@ type (
 
 // New returns the process that plan starts.
 func New(m *eval.Machine, image *imagefs.FS, plan *launch.Plan) *Process {
-	p := &Process{m: m, image: image, plan: plan, state: m.NewObject(nil), written: m.NewObject(nil), unknowns: map[string]*eval.Unknown{}}
+	p := &Process{m: m, image: image, plan: plan, state: m.NewObject(nil), written: m.NewObject(nil), unknowns: map[string]*eval.Unknown{}, read: map[string]bool{}}
 	p.state.Put(workingDir{}, p.Text(plan.Dir, "the working folder"))
 	return p
 }
@@ -50,12 +52,25 @@ func (p *Process) unknown(t eval.Type, what string) *eval.Unknown {
 	return p.unknowns[what]
 }
 
-// Text converts text of which [launch.Known] may not hold.
+// Text converts an input, which may be secret, or not [launch.Known].
 func (p *Process) Text(text, what string) eval.Value {
-	if launch.Known(text) {
+	if !launch.Known(text) {
+		return p.unknown(eval.String, what)
+	}
+	return p.input(text)
+}
+
+func (p *Process) input(text string) eval.Value {
+	if !p.m.Secret[text] {
 		return text
 	}
-	return p.unknown(eval.String, what)
+	p.m.SawSecret = true
+	if !p.m.Blind {
+		return text
+	}
+	u := p.m.Part(p.unknown(eval.Any, "a secret"), text)
+	u.Type, u.Truthy = eval.String, true
+	return u
 }
 
 // Variable returns the value of an environment variable, or Missing. What the
@@ -116,12 +131,8 @@ func (p *Process) Variables() []eval.Item {
 func (p *Process) Arguments() []eval.Item {
 	items := make([]eval.Item, len(p.plan.Args))
 	for i, arg := range p.plan.Args {
-		items[i].Value = arg
-		if !launch.Known(arg) {
-			u := p.m.Part(p.unknown(eval.String, "an argument that is set when the container starts"), i)
-			u.Type = eval.String
-			items[i] = eval.Item{Value: u, Many: true}
-		}
+		what := fmt.Sprintf("argument %d, which is set when the container starts", i+1)
+		items[i] = eval.Item{Value: p.Text(arg, what), Many: !launch.Known(arg)}
 	}
 	return items
 }

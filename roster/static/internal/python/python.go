@@ -50,10 +50,7 @@ func New(fsys *imagefs.FS, plan *launch.Plan) *Program {
 func (p *Program) parse(name string) (*ir.File, error) {
 	result, ok := p.files[name]
 	if !ok {
-		var text []byte
-		if text, result.err = p.fs.Read(name); result.err == nil {
-			result.file, result.err = pyparse.Parse(name, text)
-		}
+		result.file, result.err = p.fs.Parse(name, pyparse.Parse)
 		p.files[name] = result
 	}
 	return result.file, result.err

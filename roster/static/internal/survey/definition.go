@@ -13,7 +13,12 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
 
-const maxDataDepth = 100
+const (
+	maxDataDepth = 100
+	// maxDefinitions bounds the bytes of a roster, in which tools may share a text.
+	maxDefinitions = 32 << 20
+	valueBytes     = 16
+)
 
 // define reads the definition that c has on the given paths. A part on which
 // its declarations disagree is unread.
@@ -189,14 +194,25 @@ func (v *verdict) object(value eval.Value) (map[string]any, bool) {
 
 // read converts a value to JSON data, leaving out what is vague.
 func (v *verdict) read(value eval.Value) (data any, whole bool) {
-	r := dataReader{Machine: v.Machine}
+	r := dataReader{verdict: v}
 	data, _ = r.read(value)
 	v.unread = append(v.unread, v.trace(r.vague...).needs...)
 	return data, len(r.vague) == 0
 }
 
+// fits charges a value to the size of the roster, and records a gap past the limit.
+func (v *verdict) fits(value eval.Value) bool {
+	text, _ := value.(string)
+	if v.size+len(text) > maxDefinitions {
+		v.addGap(eval.Site{}, fmt.Sprintf("the definitions are larger than %d MiB", maxDefinitions>>20))
+		return false
+	}
+	v.size += valueBytes + len(text)
+	return true
+}
+
 type dataReader struct {
-	*eval.Machine
+	*verdict
 	within []eval.Value
 	vague  []eval.Value
 }
@@ -205,6 +221,10 @@ type dataReader struct {
 func (r *dataReader) read(value eval.Value) (any, bool) {
 	r.Spend(1)
 	value = r.Narrow(value)
+	if !r.fits(value) {
+		r.vague = append(r.vague, eval.Missing)
+		return nil, false
+	}
 	switch value := value.(type) {
 	case string, bool:
 		return value, true
@@ -275,6 +295,8 @@ func (r *dataReader) fields(o *eval.Object) map[string]any {
 			continue
 		} else if e.When != cond.True || eval.Vague(e.Key) {
 			r.vague = append(r.vague, e.Key, r.Bool(e.When))
+		} else if !r.fits(e.Key) {
+			r.vague = append(r.vague, eval.Missing)
 		} else if one, ok := r.read(e.Value); ok {
 			data[fmt.Sprint(e.Key)] = one
 		}
@@ -290,7 +312,7 @@ func (v *verdict) parameters(schema eval.Value) []string {
 			names := []string{}
 			for _, e := range v.Entries(properties) {
 				name, ok := e.Key.(string)
-				if !ok || e.When != cond.True {
+				if !ok || e.When != cond.True || !v.fits(name) {
 					return nil
 				} else if !e.Hidden && e.Value != eval.Undefined {
 					names = append(names, name)

@@ -19,9 +19,11 @@ func (s *survey) explore(v *verdict) *verdict {
 	config.Explore, config.Steps = true, v.againSteps()
 	// All settings are tried only where that can lead to a complete list.
 	if !v.served || len(v.gaps) == 0 && !v.Tangled {
-		if x := s.refine(s.run(config)); x.Stopped == nil {
+		x := s.refine(s.run(config))
+		if x.Stopped == nil {
 			return x
 		}
+		x.release()
 	}
 	config.Only = gatesTools
 	if !v.served {
@@ -45,6 +47,7 @@ func (s *survey) addOptional(v *verdict, r *roster.Roster) {
 	taken := with(nil, slices.Concat(roster.Names(r.Tools), roster.Names(r.PossibleTools))...)
 	r.OptionalComplete = r.Status == roster.Complete
 	if x := s.explore(v); x != nil {
+		defer x.release()
 		s.only = x.Only
 		x.Attempt(func() {
 			alone, unset := x.alone(), x.view(0)
@@ -62,7 +65,7 @@ func (s *survey) addOptional(v *verdict, r *roster.Roster) {
 				taken[c.Name] = true
 			}
 		})
-		r.OptionalComplete = r.OptionalComplete && len(x.gaps) == 0 && x.Stopped == nil && x.Only == nil && len(x.servers) > 0
+		r.OptionalComplete = r.OptionalComplete && len(x.gaps) == 0 && x.Stopped == nil && x.Only == nil && !x.Abridged && len(x.servers) > 0
 	}
 	for _, c := range v.tools {
 		if !taken[c.Name] {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
@@ -30,34 +31,78 @@ func (s *survey) rescue(v *verdict) *verdict {
 // with those set to something unknown.
 func (s *survey) supply(v *verdict) *verdict {
 	x := s.explore(v)
-	if x == nil || !x.served {
+	if x == nil {
 		return nil
 	}
-	var names []string
-	x.Attempt(func() {
-		answers, _ := x.Cheapest(x.listed, func(atom cond.Atom) int {
-			if q := x.Question(atom); q.Sets && !credential.MatchString(q.Of.Setting) {
-				return 5 * x.cost(atom)
-			}
-			return x.cost(atom)
-		})
-		names = x.settingsOf(answers)
-	})
+	ways := x.waysToServe()
+	x.release()
 	// A program that ends quietly without some other setting is no server yet.
-	if len(names) == 0 || !v.exited() && slices.ContainsFunc(names, func(name string) bool { return !credential.MatchString(name) }) {
+	if len(ways) == 0 || !v.exited() && slices.ContainsFunc(ways[0], func(name string) bool { return !credential.MatchString(name) }) {
 		return nil
 	}
-	w := s.refine(s.run(eval.Config{Met: x.Met, Opaque: with(nil, names...)}))
-	if !w.served {
-		return nil
+	var first *verdict
+	for _, names := range ways {
+		w := s.refine(s.run(eval.Config{Met: x.Met, Opaque: with(nil, names...)}))
+		switch {
+		case first == nil && !w.served:
+			return nil
+		case first == nil:
+			first = w
+		case w.served && !slices.Equal(w.names(), first.names()):
+			first.doubted = true
+			first.gaps = append(first.gaps, roster.Gap{Reason: fmt.Sprintf("the server needs %s or %s, and its tools depend on which is set",
+				strings.Join(ways[0], " and "), strings.Join(names, " and "))})
+		}
 	}
-	for _, name := range names {
-		w.Assume("%s is set, since the server does not start without it", name)
+	for _, name := range ways[0] {
+		first.Assume("%s is set, since the server does not start without it", name)
 	}
-	return w
+	return first
 }
 
-// skipFailures skips the failures that end the program, the latest first.
+// waysToServe returns the fewest settings that make the program serve, and then
+// the fewest that do so without one of those.
+func (v *verdict) waysToServe() (ways [][]string) {
+	cost := func(atom cond.Atom) int {
+		if q := v.Question(atom); q.Sets && !credential.MatchString(q.Of.Setting) {
+			return 5 * v.cost(atom)
+		}
+		return v.cost(atom)
+	}
+	if !v.served {
+		return nil
+	}
+	v.Attempt(func() {
+		first, _ := v.Cheapest(v.listed, cost)
+		if names := v.settingsOf(first); len(names) > 0 {
+			ways = append(ways, names)
+		}
+		for _, a := range first {
+			if !v.Question(a.Atom).Sets || !a.Yes || len(ways) == maxWays {
+				continue
+			}
+			other, _ := v.Cheapest(v.And(v.listed, v.Is(cond.Answer{Atom: a.Atom})), cost)
+			if names := v.settingsOf(other); len(names) > 0 {
+				ways = append(ways, names)
+			}
+		}
+	})
+	return ways
+}
+
+// names returns those of the tools that may be listed, sorted.
+func (v *verdict) names() (names []string) {
+	for _, c := range v.tools {
+		if c.when != cond.False {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// skipFailures skips the failures that end the program, the latest first. What it
+// finds past them is only possible.
 func (s *survey) skipFailures(v *verdict) *verdict {
 	var skipped []eval.Site
 	for range maxSkips {
@@ -70,13 +115,12 @@ func (s *survey) skipFailures(v *verdict) *verdict {
 			last--
 		}
 		skipped = append(skipped, v.Failures[last].Site)
-		if v = s.refine(s.run(eval.Config{Met: v.Met, Skipped: with(nil, skipped...)})); v.served {
-			var places []string
+		v = s.refine(s.run(eval.Config{Met: v.Met, Skipped: with(nil, skipped...)}))
+		if v.served {
+			v.doubted = true
 			for _, site := range skipped {
-				source := sourceAt(site)
-				places = append(places, fmt.Sprintf("%s:%d", source.Path, source.Line))
+				v.gaps = append(v.gaps, gapAt(site, "start-up fails here in this configuration"))
 			}
-			v.Assume("start-up gets past the failure at %s, which it meets in this configuration", strings.Join(places, " and "))
 			return v
 		}
 	}

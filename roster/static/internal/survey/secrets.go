@@ -1,70 +1,56 @@
 package survey
 
 import (
-	"cmp"
-	"maps"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
+	"github.com/rollcall/rollcall/roster/static/internal/ir"
 )
 
-// A shorter value, such as "true", is too likely to stand in a message by chance.
-const minSecret = 6
+// Secrets are what a server was given that must not appear in its roster.
+type Secrets struct {
+	Masker *secret.Masker
+	// Inputs are the variables, arguments and files that hold one, by their text.
+	Inputs map[string]bool
+}
 
-// A hider keeps the values of variables out of definitions.
+// A hider keeps secrets out of definitions, however the program transformed them,
+// and leaves alone a text that holds one by chance.
 //
-// The program runs once more with those values unknown. Text that it still
-// produces is innocent, and so is a literal. Other text may be built from a
-// value, however transformed: it has the value replaced by ${NAME} if it holds
-// it as given, and is dropped otherwise.
+// The program runs once more with those inputs unknown. What it still produces
+// is innocent, and so is a literal. The rest is masked if the masker knows it,
+// and is dropped otherwise.
 type hider struct {
 	*verdict // of the ordinary run
-	secrets  map[string]string
-	replacer *strings.Replacer
-	// innocent is nil if that run failed. Text is then judged by its likeness.
-	innocent map[string]bool
+	Secrets
+	// innocent is nil if that run failed, and the masker then decides alone.
+	innocent map[any]bool
 }
 
-func replacerOf(secrets map[string]string, least int) *strings.Replacer {
-	var pairs []string
-	for _, name := range slices.SortedFunc(maps.Keys(secrets), func(a, b string) int {
-		return cmp.Or(len(secrets[b])-len(secrets[a]), strings.Compare(a, b))
-	}) {
-		if len(secrets[name]) >= least {
-			pairs = append(pairs, secrets[name], "${"+name+"}")
-		}
-	}
-	return strings.NewReplacer(pairs...)
-}
-
-func (s *survey) hideSecrets(v *verdict, secrets map[string]string, r *roster.Roster) {
-	long := replacerOf(secrets, minSecret)
-	for i, g := range r.Gaps {
-		r.Gaps[i].Reason = long.Replace(g.Reason)
-	}
-	for i, text := range r.Assumptions {
-		r.Assumptions[i] = long.Replace(text)
-	}
-	h := hider{verdict: v, secrets: secrets, replacer: replacerOf(secrets, 1)}
-	config, built := v.Config, h.builtTexts(r)
-	for name, value := range secrets {
-		mayShow := func(text string) bool { return len(value) >= minSecret || strings.Contains(text, value) }
-		if value != "" && s.read[name] && slices.ContainsFunc(built, mayShow) {
-			config.Opaque, config.Explore = with(config.Opaque, name), len(r.OptionalTools) > 0
-		}
-	}
-	if len(config.Opaque) == len(v.Opaque) || r.Status == roster.Absent {
+func (s *survey) hideSecrets(v *verdict, r *roster.Roster) {
+	if !s.sawSecret && !v.ranSecret() || r.Status == roster.Absent {
 		return
 	}
-	config.Steps, config.Only = v.againSteps(), s.only
-	if masked := s.run(config); masked.Stopped == nil && len(masked.servers) > 0 {
-		h.innocent = masked.texts()
+	h := &hider{verdict: v, Secrets: s.Secrets}
+	tools := [][]roster.Tool{r.Tools, r.OptionalTools, r.PossibleTools}
+	definitions := []any{r.Server.Name, r.Server.Version, r.Server.Instructions}
+	for _, t := range slices.Concat(tools...) {
+		definitions = append(definitions, t.Title, t.Description, t.DeclaredSchema, t.Annotations, t.Extra, t.Displaced)
 	}
-	for _, tools := range [][]roster.Tool{r.Tools, r.OptionalTools, r.PossibleTools} {
-		for i := range tools {
-			h.tool(&tools[i])
+	if h.suspect(definitions) {
+		config := v.Config
+		config.Blind, config.Steps = true, v.againSteps()
+		config.Explore, config.Only = len(r.OptionalTools) > 0, s.only
+		if blind := s.run(config); blind.Stopped == nil && len(blind.servers) > 0 && !blind.ranSecret() {
+			h.innocent = blind.constants()
+		}
+	}
+	for _, list := range tools {
+		for i := range list {
+			h.tool(&list[i])
 		}
 	}
 	r.Server.Name, _ = h.text(r.Server.Name)
@@ -75,85 +61,24 @@ func (s *survey) hideSecrets(v *verdict, secrets map[string]string, r *roster.Ro
 	}
 }
 
-// builtTexts returns the strings of r that are not literals of the source.
-func (h hider) builtTexts(r *roster.Roster) (built []string) {
-	var add func(data any)
-	add = func(data any) {
-		switch data := data.(type) {
-		case string:
-			if _, literal := h.literal(data); !literal && data != "" {
-				built = append(built, data)
-			}
-		case []any:
-			for _, element := range data {
-				add(element)
-			}
-		case map[string]any:
-			for key, value := range data {
-				add([]any{key, value})
-			}
-		}
-	}
-	add([]any{r.Server.Name, r.Server.Version, r.Server.Instructions})
-	for _, t := range slices.Concat(r.Tools, r.OptionalTools, r.PossibleTools) {
-		add([]any{t.Title, t.Description, t.DeclaredSchema, t.Annotations})
-	}
-	return built
+// ranSecret reports whether a file that is secret was loaded as it is.
+func (v *verdict) ranSecret() bool {
+	return slices.ContainsFunc(v.Files, func(file *ir.File) bool { return v.Secret[file.Text] })
 }
 
-// texts returns every string in any definition, on any path.
-func (v *verdict) texts() map[string]bool {
-	texts, seen := map[string]bool{}, map[eval.Value]bool{}
-	var queue []eval.Value
-	for _, s := range v.Servers {
-		queue = append(queue, s.Name, s.Version, s.Instructions)
-		for _, t := range s.Tools {
-			queue = append(queue, t.Title, t.Description, t.Schema, t.Annotations)
-		}
-	}
-	v.Attempt(func() {
-		for ; len(queue) > 0; queue = queue[1:] {
-			if seen[queue[0]] {
-				continue
-			}
-			seen[queue[0]] = true
-			switch value := queue[0].(type) {
-			case string:
-				texts[value] = true
-			case *eval.Choice:
-				for _, alt := range value.Alts {
-					queue = append(queue, alt.Value)
-				}
-			case *eval.List:
-				for _, it := range v.Items(value) {
-					queue = append(queue, it.Value)
-				}
-			case *eval.Object:
-				for _, e := range v.Entries(value) {
-					queue = append(queue, e.Key, e.Value)
-				}
-			}
-		}
-	})
-	return texts
-}
-
-func (h hider) text(text string) (string, bool) {
-	if _, literal := h.literal(text); literal || text == "" || h.innocent[text] || h.innocent == nil && !h.resembles(text) {
-		return text, true
-	}
-	if hidden := h.replacer.Replace(text); hidden != text {
-		return hidden, true
-	}
-	return "", false
-}
-
-// resembles reports whether text has a stretch of some value, in any case.
-func (h hider) resembles(text string) bool {
-	text = strings.ToLower(text)
-	for _, secret := range h.secrets {
-		for secret = strings.ToLower(secret); len(secret) >= minSecret; secret = secret[1:] {
-			if strings.Contains(text, secret[:minSecret]) {
+// suspect reports whether data holds something that may be built from a secret.
+func (h *hider) suspect(data any) bool {
+	switch data := data.(type) {
+	case string:
+		site, literal := h.literal(data)
+		return data != "" && (!literal || h.Inputs[site.File.Text])
+	case float64:
+		return math.Abs(data) >= 1000
+	case []any:
+		return slices.ContainsFunc(data, h.suspect)
+	case map[string]any:
+		for key, value := range data {
+			if h.suspect(key) || h.suspect(value) {
 				return true
 			}
 		}
@@ -161,7 +86,58 @@ func (h hider) resembles(text string) bool {
 	return false
 }
 
-func (h hider) tool(t *roster.Tool) {
+// constants returns every string and number in any definition, on any path.
+func (v *verdict) constants() map[any]bool {
+	var values []eval.Value
+	for _, s := range v.Servers {
+		values = append(values, s.Name, s.Version, s.Instructions)
+		for _, t := range s.Tools {
+			values = append(values, t.Title, t.Description, t.Schema, t.Annotations, t.Extra)
+		}
+	}
+	found := map[any]bool{}
+	v.Attempt(func() {
+		for _, container := range v.Reach(values...) {
+			if list, ok := container.(*eval.List); ok {
+				for _, it := range v.Items(list) {
+					values = append(values, it.Value)
+				}
+			}
+			for _, e := range v.Entries(eval.Fields(container)) {
+				values = append(values, e.Key, e.Value)
+			}
+		}
+		for _, value := range values {
+			for _, alt := range eval.Alts(value) {
+				if n, ok := alt.Value.(int); ok {
+					alt.Value = float64(n)
+				} else if text, ok := alt.Value.(string); ok {
+					v.Spend(len(text) / 64)
+				}
+				found[alt.Value] = true
+			}
+		}
+	})
+	return found
+}
+
+func (h *hider) text(text string) (string, bool) {
+	switch {
+	case !h.suspect(text) || h.innocent[text]:
+		return text, true
+	case h.innocent == nil:
+		return h.Masker.Definition(text), true
+	}
+	if masked := h.Masker.Text(text); masked != text {
+		return masked, true
+	}
+	return "", false
+}
+
+func (h *hider) tool(t *roster.Tool) {
+	if _, literal := h.literal(t.Name); !literal {
+		t.Name = h.Masker.Name(t.Name)
+	}
 	var titleOK, ok bool
 	t.Title, titleOK = h.text(t.Title)
 	if t.Description, ok = h.text(t.Description); !ok || !titleOK {
@@ -179,9 +155,16 @@ func (h hider) tool(t *roster.Tool) {
 	if t.Annotations, ok = h.fields(t.Annotations); !ok {
 		forget(t, roster.PartAnnotations)
 	}
+	extra, extraOK := h.fields(t.Extra)
+	displaced, ok := h.fields(t.Displaced)
+	t.Extra, t.Displaced = extra, displaced
+	if !extraOK || !ok {
+		markUnread(t, roster.PartOutput)
+		markUnread(t, roster.PartExtra)
+	}
 }
 
-func (h hider) fields(fields map[string]any) (map[string]any, bool) {
+func (h *hider) fields(fields map[string]any) (map[string]any, bool) {
 	if fields == nil {
 		return nil, true
 	}
@@ -189,17 +172,26 @@ func (h hider) fields(fields map[string]any) (map[string]any, bool) {
 	for key, value := range fields {
 		key, keyOK := h.text(key)
 		value, ok := h.data(value)
-		if whole = whole && keyOK && ok; keyOK && (ok || value != "") {
+		whole = whole && keyOK && ok
+		if keyOK && (ok || value != "") {
 			hidden[key] = value
 		}
 	}
 	return hidden, whole
 }
 
-func (h hider) data(data any) (any, bool) {
+func (h *hider) data(data any) (any, bool) {
 	switch data := data.(type) {
 	case string:
 		return h.text(data)
+	case float64:
+		if !h.suspect(data) || h.innocent[data] {
+			return data, true
+		}
+		if masked := h.Masker.Data(data); masked != data || h.innocent == nil {
+			return masked, true
+		}
+		return "", false
 	case map[string]any:
 		return h.fields(data)
 	case []any:

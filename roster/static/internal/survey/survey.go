@@ -1,7 +1,7 @@
 // Package survey turns runs of a program into a roster.
 //
 // The first run opens as little as it can. Each later one opens the packages
-// that the last one's doubts lead back to. One more run, with
+// and system files that the last one's doubts lead back to. One more run, with
 // the unset settings left open, finds the optional tools.
 package survey
 
@@ -14,21 +14,33 @@ import (
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
+	"github.com/rollcall/rollcall/roster/static/internal/memory"
 )
 
 const (
 	maxRefinements = 8
 	totalSteps     = 3 * eval.MaxSteps // of all runs together
 	polishSteps    = eval.MaxSteps / 8
-	leastSteps     = eval.MaxSteps / 10
+	// totalWork on conditions takes about two seconds. No run starts after it, since
+	// one more seldom untangles what the others could not.
+	totalWork  = 8_000_000
+	leastSteps = eval.MaxSteps / 10
 )
 
 type survey struct {
-	ctx     context.Context
-	program eval.Program
-	only    func(string) bool // as in [eval.Config], for the optional tools
-	spent   int
-	read    map[string]bool // as in [eval.Findings], over all runs
+	Options
+	ctx       context.Context
+	program   eval.Program
+	only      func(string) bool // as in [eval.Config], for the optional tools
+	work      int
+	spent     int
+	sawSecret bool
+}
+
+// Options are the same for every run.
+type Options struct {
+	Secrets
+	Memory *memory.Meter
 }
 
 // Coverage is what a reading went through.
@@ -39,21 +51,21 @@ type Coverage struct {
 }
 
 // Read fills in r with what program serves.
-// Secrets are the variables whose values must not appear in it.
-func Read(ctx context.Context, program eval.Program, secrets map[string]string, r *roster.Roster) (Coverage, error) {
-	s := &survey{ctx: ctx, program: program, read: map[string]bool{}}
+func Read(ctx context.Context, program eval.Program, opts Options, r *roster.Roster) (Coverage, error) {
+	s := &survey{ctx: ctx, program: program, Options: opts}
 	v := s.refine(s.run(eval.Config{}))
-	if !v.served {
+	if !v.served && s.canRun() {
 		v = s.rescue(v)
 	}
 	v.report(r)
 	if r.Status != roster.Absent && v.Stopped == nil {
 		s.addOptional(v, r)
 	}
-	s.hideSecrets(v, secrets, r)
+	s.hideSecrets(v, r)
 	for _, tools := range [][]roster.Tool{r.Tools, r.OptionalTools, r.PossibleTools} {
 		for i := range tools {
-			if err := tools[i].Seal(); err != nil {
+			tools[i].When = opts.Masker.Text(tools[i].When)
+			if err := cmp.Or(ctx.Err(), tools[i].Seal()); err != nil {
 				return Coverage{}, err
 			}
 		}
@@ -63,13 +75,16 @@ func Read(ctx context.Context, program eval.Program, secrets map[string]string, 
 
 func (s *survey) run(config eval.Config) *verdict {
 	config.Steps = min(cmp.Or(config.Steps, eval.MaxSteps), max(totalSteps-s.spent, leastSteps))
+	config.Memory, config.Secret = s.Memory, s.Inputs
 	m := eval.Run(s.ctx, s.program, config)
-	s.spent += m.Cost
-	maps.Copy(s.read, m.Settings)
+	s.spent, s.work = s.spent+m.Cost, s.work+m.Work()
+	s.sawSecret = s.sawSecret || m.SawSecret
 	return judge(m)
 }
 
-func (s *survey) canRun() bool { return s.spent < totalSteps && s.ctx.Err() == nil }
+func (s *survey) canRun() bool {
+	return s.spent < totalSteps && s.work < totalWork && s.ctx.Err() == nil
+}
 
 // refine meets needs until none is left. Opening a package can make things
 // worse, so it returns the best verdict rather than the last.
@@ -77,7 +92,7 @@ func (s *survey) refine(v *verdict) *verdict {
 	best, polish := v, polishSteps
 	var impatient *eval.Config // the first that was given up for a package
 	for range maxRefinements {
-		v.release()
+		v.shed()
 		config, needs := v.Config, s.needs(v)
 		if len(needs) == 0 && polish > 0 {
 			// The names are settled, and definitions are worth only so much more.
@@ -86,23 +101,30 @@ func (s *survey) refine(v *verdict) *verdict {
 		if len(needs) == 0 || !s.canRun() || v.Stopped != nil && (v.Explore || best.served && best.Stopped == nil) {
 			break
 		}
-		if impatient == nil && len(v.Blamed) > 0 {
+		if impatient == nil && len(v.Blamed) > 0 && !v.Blamed[0].Base {
 			impatient = new(v.Config)
 		}
 		config.Met = with(config.Met, needs...)
-		if v = s.run(config); !best.betterThan(v) {
-			best = v
-		}
+		v = s.run(config)
+		best = better(best, v)
 	}
 	if best.Stopped != nil && impatient != nil && s.canRun() {
 		// Opening the blamed package did not help, so the first run gets its full budget.
 		impatient.Patient = true
-		if v = s.run(*impatient); !best.betterThan(v) {
-			best = v
-		}
+		best = better(best, s.run(*impatient))
 	}
-	best.release()
+	best.shed()
 	return best
+}
+
+// better returns the later of two verdicts unless the earlier knows more, and
+// releases the other.
+func better(earlier, later *verdict) *verdict {
+	if earlier.betterThan(later) {
+		earlier, later = later, earlier
+	}
+	earlier.release()
+	return later
 }
 
 // needs returns the first of these that has any: what the names depend on,

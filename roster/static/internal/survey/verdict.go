@@ -21,6 +21,10 @@ type verdict struct {
 	tools   []*candidate   // in the order of their listing
 	server  roster.Server
 	gaps    []roster.Gap
+	size    int // of the definitions that were read
+
+	// doubted is set if the server may not start at all, so that no tool is certain.
+	doubted bool
 
 	// doubts could settle the names, and unread the definitions. Callers were
 	// handed functions.
@@ -75,12 +79,15 @@ func (v *verdict) examine() {
 	}
 }
 
-// release lets go of the program's heap, unless optional tools are yet to be read
-// from it.
-func (v *verdict) release() {
-	if v.Explore {
-		return
+// shed releases the verdict, unless optional tools are yet to be read from it.
+func (v *verdict) shed() {
+	if !v.Explore {
+		v.release()
 	}
+}
+
+// release lets go of the program's heap.
+func (v *verdict) release() {
 	v.Release()
 	for i, s := range v.servers {
 		v.servers[i] = &eval.Server{Site: s.Site}
@@ -120,6 +127,9 @@ func (v *verdict) findTools() {
 				name, ok := alt.Value.(string)
 				if !ok {
 					v.addGap(t.Site, "the name of a tool is not known", alt.Value, v.Bool(alt.When))
+					continue
+				}
+				if !v.fits(name) {
 					continue
 				}
 				c := byName[name]
@@ -247,22 +257,20 @@ func (v *verdict) report(r *roster.Roster) {
 		return
 	}
 	if !v.served {
-		if len(v.servers) == 1 && len(v.tools) > 0 {
-			r.Assumptions = append(r.Assumptions, "the only server is served, although no call was found that connects it")
-		} else {
-			r.Gaps = append(r.Gaps, gapAt(v.servers[0].Site, "no call was found that connects a server to a transport"))
-		}
+		v.doubted = true
+		r.Gaps = append(r.Gaps, gapAt(v.servers[0].Site, "no call was found that connects a server to a transport"))
 	}
 	v.server.Package, v.server.PackageVersion = r.Server.Package, r.Server.PackageVersion
 	r.Server, r.Tools = v.server, []roster.Tool{}
 	for _, c := range v.tools {
-		if c.certain {
+		if c.certain && !v.doubted {
 			r.Tools = append(r.Tools, c.Tool)
 		} else if c.when != cond.False {
 			r.PossibleTools = append(r.PossibleTools, c.Tool)
 		}
 	}
-	if r.Status = roster.Complete; len(r.Gaps) > 0 {
+	r.Status = roster.Complete
+	if len(r.Gaps) > 0 {
 		r.Status = roster.Partial
 	}
 }

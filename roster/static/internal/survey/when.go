@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 )
 
@@ -115,7 +116,7 @@ func (v *verdict) words(answers []cond.Answer) string {
 		switch {
 		case q.Sets && a.Yes:
 			set = append(set, name)
-		case a.Yes && name != "" && q.Equals != nil && q.Of.Whole:
+		case a.Yes && name != "" && q.Equals != nil && q.Of.Whole && v.isPublic(q.Equals):
 			value, _ := json.Marshal(q.Equals)
 			exact[name] = name + " is " + string(value)
 		case a.Yes && name != "" && q.Of.Says != "":
@@ -137,6 +138,13 @@ func (v *verdict) words(answers []cond.Answer) string {
 		set[i] = cmp.Or(exact[name], words)
 	}
 	return strings.Join(set, " and ")
+}
+
+// isPublic reports whether a constant is surely not built from a secret.
+func (v *verdict) isPublic(constant any) bool {
+	h := hider{verdict: v, Secrets: Secrets{Inputs: v.Secret}}
+	text, _ := constant.(string)
+	return !v.SawSecret || !h.suspect(constant) || text != "" && secret.Harmless("", text)
 }
 
 // settingsOf returns the settings that answers set.
