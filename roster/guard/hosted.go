@@ -38,9 +38,9 @@ type hosted struct {
 }
 
 type request struct {
+	*message
 	cancel context.CancelFunc
 	done   <-chan struct{}
-	modern bool
 }
 
 func connect(endpoint *lock.Endpoint, client *ociread.Client, r *relay) (upstream, error) {
@@ -75,7 +75,7 @@ func (h *hosted) header(m *message) http.Header {
 func (h *hosted) send(m *message) error {
 	if m.method != "" && m.id != "" {
 		ctx, cancel := context.WithCancel(h.ctx)
-		h.requests.Store(m.id, &request{cancel, ctx.Done(), isModern(m)})
+		h.requests.Store(m.id, &request{m, cancel, ctx.Done()})
 		go func() {
 			defer cancel()
 			h.exchange(ctx, m)
@@ -88,7 +88,7 @@ func (h *hosted) send(m *message) error {
 	if found, ok := h.requests.Load(idOf(m.params["requestId"])); ok && m.method == methodCancelled {
 		cancelled := found.(*request)
 		cancelled.cancel()
-		if cancelled.modern {
+		if isModern(cancelled.message) {
 			return nil // closing its stream is how a modern request is cancelled
 		}
 	}
@@ -152,9 +152,12 @@ func (h *hosted) stop(ctx context.Context, grace time.Duration) {
 	patience, cancel := context.WithTimeout(ctx, grace)
 	defer cancel()
 	h.requests.Range(func(_, found any) bool {
-		select {
-		case <-found.(*request).done:
-		case <-patience.Done():
+		// A subscription is answered only when it ends.
+		if r := found.(*request); r.method != "subscriptions/listen" {
+			select {
+			case <-r.done:
+			case <-patience.Done():
+			}
 		}
 		return true
 	})

@@ -73,6 +73,8 @@ func (p *process) serve(r *relay, stdout, logs *os.File, stderr io.Writer) error
 		if err := readMessages(stdout, r.fromServer); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			r.end(fmt.Errorf("from the server: %w", err))
 		}
+		// Its exit says more, and usually follows.
+		time.AfterFunc(killDelay, func() { r.end(errors.New("the server has closed its output")) })
 	})
 	readers.Go(func() { copyMasked(cmp.Or(stderr, io.Discard), logs, r.secrets) })
 	err := p.cmd.Wait()
