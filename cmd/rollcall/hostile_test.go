@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
+	"github.com/spf13/cobra"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
@@ -45,20 +46,7 @@ var hostileRuns = map[string][]string{
 
 func TestHostileTextStaysText(t *testing.T) {
 	names := publishHostile(t)
-	execute := func(line string) (stdout, stderr string) {
-		var out, errOut bytes.Buffer
-		root := newRootCommand()
-		root.SetIn(strings.NewReader(""))
-		root.SetOut(&out)
-		root.SetErr(&errOut)
-		args := strings.Fields(line)
-		for i, arg := range args {
-			args[i] = os.Expand(arg, func(name string) string { return names[name] })
-		}
-		root.SetArgs(args)
-		_ = finish(root.ExecuteContextC(t.Context()))
-		return out.String(), errOut.String()
-	}
+	execute := func(line string) (stdout, stderr string) { return executeLine(t, line, names) }
 	execute("pin $OLD --approver me --lock $LOCK --yes")
 
 	for _, cmd := range newRootCommand().Commands() {
@@ -66,11 +54,7 @@ func TestHostileTextStaysText(t *testing.T) {
 		if !listed && cmd.Flags().Lookup("platform") != nil {
 			t.Errorf("%s reads images, so it belongs in hostileRuns", cmd.Name())
 		}
-		formats := []string{""}
-		if flag := cmd.Flags().Lookup("format"); flag != nil {
-			formats = flag.Value.(*choice).choices
-		}
-		for _, format := range formats {
+		for _, format := range formatsOf(cmd) {
 			for _, line := range lines {
 				line = cmd.Name() + " " + line
 				if format == "sarif" && strings.Contains(line, "--list") {
@@ -101,6 +85,30 @@ func TestHostileTextStaysText(t *testing.T) {
 			}
 		}
 	}
+}
+
+// executeLine runs a command line in this process, with names filled in after it
+// is split at spaces. The name STDIN is its input.
+func executeLine(t *testing.T, line string, names map[string]string) (stdout, stderr string) {
+	var out, errOut bytes.Buffer
+	root := newRootCommand()
+	root.SetIn(strings.NewReader(names["STDIN"]))
+	root.SetOut(&out)
+	root.SetErr(&errOut)
+	args := strings.Fields(line)
+	for i, arg := range args {
+		args[i] = os.Expand(arg, func(name string) string { return names[name] })
+	}
+	root.SetArgs(args)
+	_ = finish(root.ExecuteContextC(t.Context()))
+	return out.String(), errOut.String()
+}
+
+func formatsOf(cmd *cobra.Command) []string {
+	if flag := cmd.Flags().Lookup("format"); flag != nil {
+		return flag.Value.(*choice).choices
+	}
+	return []string{""}
 }
 
 // publishHostile serves images that have hostile text wherever an image can,

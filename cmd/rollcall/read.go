@@ -44,7 +44,7 @@ func (f *sourceFlags) open(cmd *cobra.Command, gate bool) *reader {
 	client := ociread.Options{Insecure: f.insecure, CAFile: f.caFile, UserAgent: "rollcall/" + version(), TrustCache: !gate}
 	if !f.noCache {
 		if cache, err := extract.UserCache(); err == nil {
-			config.Cache, client.Cache = cache, cache
+			config.Cache, client.Cache = cache, extract.WithoutSecrets(cache)
 		} else if !errors.Is(err, extract.ErrNoCacheFolder) {
 			warnf(cmd, "going without the cache: %v", err)
 		}

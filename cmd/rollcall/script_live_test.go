@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -22,16 +23,32 @@ func scriptCondition(name string) (bool, error) {
 	return runtime.GOARCH == "amd64" && try.Run() == nil, nil
 }
 
-// server FILE builds the test server of roster/live.
+// server FILE writes the test server of roster/live.
 func serverCommand(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) != 1 {
 		ts.Fatalf("usage: server FILE")
 	}
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", ts.MkAbs(args[0]), filepath.FromSlash("../../roster/live/testdata/server"))
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		ts.Fatalf("%v: %s", err, out)
+	program, err := testServer()
+	ts.Check(err)
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o777))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), program, 0o777))
+}
+
+var testServer = sync.OnceValues(func() ([]byte, error) { return compile("../../roster/live/testdata/server") })
+
+// compile builds a package as an image for linux/amd64 would hold it.
+func compile(pkg string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "")
+	if err != nil {
+		return nil, err
 	}
+	defer os.RemoveAll(dir)
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "program"), pkg)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH=amd64")
+	if out, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%w: %s", err, out)
+	}
+	return os.ReadFile(filepath.Join(dir, "program"))
 }
 
 // host VARIABLE TOKEN TOOL... starts a hosted server that asks for the token,

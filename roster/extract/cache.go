@@ -1,14 +1,19 @@
 package extract
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/dustin/go-humanize"
+	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/rollcall/rollcall/ociread"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/tarwalk"
 )
 
@@ -34,4 +39,22 @@ func UserCache() (*tarwalk.Cache, error) {
 		}
 	}
 	return cache, nil
+}
+
+// WithoutSecrets returns a cache for [ociread.Options] that keeps no config whose
+// Env, command or history holds what looks like a secret.
+func WithoutSecrets(cache ociread.Cache) ociread.Cache { return discreet{cache} }
+
+type discreet struct{ ociread.Cache }
+
+func (c discreet) Put(key digest.Digest, data []byte) {
+	var image v1.Image
+	_ = json.Unmarshal(data, &image) // a manifest has none of these fields
+	command := slices.Concat(image.Config.Entrypoint, image.Config.Cmd)
+	for _, step := range image.History {
+		command = append(command, step.CreatedBy)
+	}
+	if len(secret.FoundIn(image.Config.Env, command)) == 0 {
+		c.Cache.Put(key, data)
+	}
 }

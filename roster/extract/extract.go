@@ -129,20 +129,6 @@ func (r *Reader) ReadRoot(ctx context.Context, root *ociread.Root, platform stri
 	return RostersOf(servers), err
 }
 
-func describe(ctx context.Context, img *ociread.Image, fsys *tarwalk.FS) (roster.Image, error) {
-	platform, err := img.Platform(ctx)
-	image := roster.Image{
-		Reference:      img.Root.Reference.String(),
-		IndexDigest:    img.Root.IndexDigest().String(),
-		ManifestDigest: img.Descriptor.Digest.String(),
-		Platform:       platform,
-	}
-	for _, layer := range fsys.Layers() {
-		image.Layers = append(image.Layers, roster.Layer{Digest: layer.Digest.String(), Size: layer.Size, Read: layer.Read})
-	}
-	return image, err
-}
-
 // nameLayers adds to each place in a roster the layer that holds its file.
 func nameLayers(r *roster.Roster, fsys *tarwalk.FS) {
 	sources := []*roster.Source{&r.Server.Source}

@@ -36,9 +36,35 @@ type job struct {
 // Read returns the roster of one platform's image, by the reading that
 // [Options.Reading] chooses.
 func (r *Reader) Read(ctx context.Context, img *ociread.Image, opts Options) (*roster.Roster, error) {
-	if opts.Reading == roster.Live {
+	j := &job{Reader: r, opts: opts, image: img}
+	// A registry is trusted still to hold what is cached, except by a gate. A local
+	// blob costs little to hash, and is easily changed.
+	trusting := !opts.Gate && !img.Root.Source.Local() && opts.Reading != roster.Live
+	finished := []any{opts.Reading, opts.Marker, opts.File, opts.AllLayers, img.Root.Reference.Tag}
+	result := &roster.Roster{}
+	var err error
+	if !trusting || !j.recall(result, finished) {
+		if result, err = j.read(ctx); err != nil {
+			return nil, err
+		}
+		// A static gap may come of a limit on time, which another run need not reach.
+		if trusting && result.Status == roster.Complete {
+			j.remember(result, finished)
+		}
+	}
+	image := &result.Image
+	image.Reference, image.IndexDigest, image.ManifestDigest = img.Root.Reference.String(), img.Root.IndexDigest().String(), img.Descriptor.Digest.String()
+	if image.Platform, err = img.Platform(ctx); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (j *job) read(ctx context.Context) (*roster.Roster, error) {
+	isLive := j.opts.Reading == roster.Live
+	if isLive {
 		// This spares the download of an image that there is no sandbox for.
-		config, err := img.Config(ctx)
+		config, err := j.image.Config(ctx)
 		if err == nil {
 			err = live.Available(config.Platform)
 		}
@@ -46,29 +72,26 @@ func (r *Reader) Read(ctx context.Context, img *ociread.Image, opts Options) (*r
 			return nil, err
 		}
 	}
-	files, err := r.files(ctx, img, FileOptions{AllLayers: opts.Gate || opts.AllLayers || opts.Reading == roster.Live}, true)
+	var err error
+	if j.files, err = j.Reader.files(ctx, j.image, FileOptions{AllLayers: j.opts.Gate || j.opts.AllLayers || isLive}, true); err != nil {
+		return nil, err
+	}
+	defer j.files.Close()
+	config, err := j.image.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer files.Close()
-	config, err := img.Config(ctx)
-	if err != nil {
-		return nil, err
-	}
-	j := &job{Reader: r, opts: opts, image: img, config: opts.apply(*config), files: files}
-	if opts.Gate {
-		j.gate.Go(func() error { return r.recheck(ctx, img) })
+	j.config = j.opts.apply(*config)
+	if j.opts.Gate {
+		j.gate.Go(func() error { return j.recheck(ctx, j.image) })
 	}
 	result, err := j.climb(ctx)
 	if err := Gravest(j.gate.Wait(), err); err != nil {
 		return nil, err
 	}
-	nameLayers(result, files)
-	if result.Image, err = describe(ctx, img, files); err != nil {
-		return nil, err
-	}
-	for i := range result.Image.Layers {
-		result.Image.Layers[i].Read = result.Image.Layers[i].Read || j.recalled
+	nameLayers(result, j.files)
+	for _, layer := range j.files.Layers() {
+		result.Image.Layers = append(result.Image.Layers, roster.Layer{Digest: layer.Digest.String(), Size: layer.Size, Read: layer.Read || j.recalled})
 	}
 	return result, nil
 }
@@ -82,12 +105,14 @@ func (j *job) climb(ctx context.Context) (*roster.Roster, error) {
 	case err != nil:
 		return nil, err
 	case j.opts.Reading == roster.Static:
-		if declared.Hint != "" {
+		if declared.Hint != "" && !slices.ContainsFunc(declared.Gaps, needsNetwork) {
 			declared.Hint = "without --static, the server is run in the emulator and asked"
 		}
 		return declared, nil
 	case j.opts.Reading == "" && declared.Status == roster.Complete:
 		return declared, nil
+	case j.opts.Reading == "" && declared.Status == roster.Absent && slices.ContainsFunc(declared.Gaps, needsNetwork):
+		return declared, nil // it only relays another server
 	}
 	if live.CanEmulate(j.config.Platform) != nil {
 		return declared, nil
@@ -169,18 +194,16 @@ func (j *job) emulate(ctx context.Context) (answer, error) {
 	if err := live.CanEmulate(j.config.Platform); err != nil {
 		return failure(err), nil
 	}
-	known, recalled := j.recall()
-	// A local blob costs little to hash, and is easily changed.
-	if !recalled || j.image.Root.Source.Local() {
+	var result answer
+	j.recalled = j.recall(&result, "emulated")
+	if !j.recalled || j.image.Root.Source.Local() {
 		if err := j.files.Load(); err != nil {
 			return answer{}, err
 		}
 	}
-	if recalled {
-		j.recalled = true
-		return known, nil
+	if j.recalled {
+		return result, nil
 	}
-	var result answer
 	err := j.memory.spend(ctx, func(reserve func(int64) error) (err error) {
 		opts := j.opts.Session
 		opts.Reserve = reserve
@@ -196,7 +219,7 @@ func (j *job) emulate(ctx context.Context) (answer, error) {
 		return err
 	})
 	if err == nil {
-		j.remember(result)
+		j.remember(result, "emulated")
 	}
 	return result, err
 }
@@ -220,7 +243,7 @@ func adopt(served, declared *roster.Roster) {
 	agree := declared.Status == roster.Complete && len(listed) == len(certain) && !slices.ContainsFunc(served.Tools, isUncertain)
 	served.OptionalComplete = agree && declared.OptionalComplete
 
-	remote := slices.DeleteFunc(slices.Clone(declared.Gaps), func(gap roster.Gap) bool { return !gap.Network })
+	remote := slices.DeleteFunc(slices.Clone(declared.Gaps), func(gap roster.Gap) bool { return !needsNetwork(gap) })
 	if len(remote) == 0 {
 		return
 	}
@@ -239,6 +262,8 @@ func adopt(served, declared *roster.Roster) {
 		}
 	}
 }
+
+func needsNetwork(gap roster.Gap) bool { return gap.Network }
 
 func nameSet(lists ...[]roster.Tool) map[string]bool {
 	names := map[string]bool{}

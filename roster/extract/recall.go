@@ -14,20 +14,19 @@ import (
 	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
-// recall returns the answer of an earlier emulation of the same bytes, with the
-// same options, by the same program.
-func (j *job) recall() (known answer, ok bool) {
-	key, ok := j.key()
+// recall fills in what an earlier run of the same program remembered of the same
+// bytes and options, under the same topic.
+func (j *job) recall(into, topic any) bool {
+	key, ok := j.key(topic)
 	if !ok {
-		return answer{}, false
+		return false
 	}
 	note, ok := j.Reader.config.Cache.Get(key)
-	ok = ok && json.Unmarshal(note, &known) == nil
-	return known, ok
+	return ok && json.Unmarshal(note, into) == nil
 }
 
-func (j *job) remember(result answer) {
-	key, ok := j.key()
+func (j *job) remember(result, topic any) {
+	key, ok := j.key(topic)
 	if !ok {
 		return
 	}
@@ -38,7 +37,7 @@ func (j *job) remember(result answer) {
 
 // key reports false for a reading that the cache must not hold. Even the hash of
 // a secret would let guesses at it be checked.
-func (j *job) key() (digest.Digest, bool) {
+func (j *job) key(topic any) (digest.Digest, bool) {
 	o := j.opts
 	isSecret := func(v secret.Value) bool { return !secret.Harmless(v.Name, v.Text) }
 	if j.Reader.config.Cache == nil || program() == "" ||
@@ -47,7 +46,7 @@ func (j *job) key() (digest.Digest, bool) {
 		return "", false
 	}
 	return digest.FromString(fmt.Sprintf("%#v", []any{
-		"emulated", program(), j.image.Descriptor.Digest, o.Env, o.Args, o.Entrypoint, o.WorkingDir, o.Public, o.Session.Settle, o.Session.Memory,
+		topic, program(), j.image.Descriptor.Digest, o.Env, o.Args, o.Entrypoint, o.WorkingDir, o.Public, o.Session.Settle, o.Session.Memory,
 	})), true
 }
 

@@ -80,7 +80,8 @@ func (img Image) read(ctx context.Context, reading roster.Reading, opts Options,
 	if len(p.Args) == 0 {
 		return nil, &Error{Err: errors.New("the image has no command to run"), Advice: "give one after --"}
 	}
-	masker := secret.NewMasker(secret.Given(img.Env, img.Args, img.Mounts, img.Public), secret.FoundIn(config.Env, slices.Concat(config.Entrypoint, config.Cmd)))
+	given := secret.Given(img.Env, img.Args, img.Mounts, img.Public)
+	masker := secret.NewMasker(given, secret.FoundIn(config.Env, slices.Concat(config.Entrypoint, config.Cmd)))
 	r := &run{process: p, start: starter, masker: masker, opts: opts}
 	rec, err := r.ask(ctx, true)
 	if isChoke(err) {
@@ -92,7 +93,10 @@ func (img Image) read(ctx context.Context, reading roster.Reading, opts Options,
 		return nil, err
 	}
 	rec.facts.Network = "none"
-	served := rec.roster(reading, masker.Sparing(rec.data(), func(texts []string) []string { return published(ctx, img.Files, texts) }))
+	// The image's own secrets are masked only in logs, or it could hide a description
+	// from its reviewers by keeping that in a variable named TOKEN.
+	inImage := func(texts []string) []string { return published(ctx, img.Files, texts) }
+	served := rec.roster(reading, secret.NewMasker(given).Sparing(rec.data(), inImage))
 	served.Assumptions = append(served.Assumptions, "the server had no network; with one it may list other tools")
 	for _, attempt := range r.attempts {
 		served.Assumptions = append(served.Assumptions, "before it listed, the server tried in vain: "+masker.Text(attempt))
