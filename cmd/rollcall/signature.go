@@ -13,8 +13,6 @@ import (
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/ociread/signature"
-	"github.com/rollcall/rollcall/roster"
-	"github.com/rollcall/rollcall/roster/claim"
 	"github.com/rollcall/rollcall/roster/extract"
 )
 
@@ -67,23 +65,6 @@ func (f *signatureFlags) verify() extract.Verifier {
 		return nil
 	}
 	return f.verifier.Signer
-}
-
-// signer returns who signed root, or "" if no signature was asked for. Call it
-// before anything beneath root is read or run.
-func (r *reader) signer(ctx context.Context, root *ociread.Root) (string, error) {
-	if r.verifier == nil {
-		return "", nil
-	}
-	return r.verifier.Signer(ctx, root)
-}
-
-// signatureFormat marks the result that tells of a signature.
-const signatureFormat claim.Format = "signature"
-
-func signedResult(image roster.Image, signer string) checkResult {
-	image.Layers = nil
-	return checkResult{Verdict: claim.Verdict{Outcome: claim.Holds}, Format: signatureFormat, Image: image, Reason: "signed by " + signer, own: true}
 }
 
 // attachments starts to list what is attached to root, and returns a function

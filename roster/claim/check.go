@@ -26,14 +26,22 @@ type Verdict struct {
 	// Found says what the image has, as in "15 tools".
 	Found string `json:"found,omitempty"`
 	// Matches says of a count that holds whether it is that of the "default"
-	// tools, or of "all", with the optional ones.
+	// tools, of "all", with the optional ones, or of the record's own "list".
 	Matches string `json:"matches,omitempty"`
-	// Missing are claimed and not found in the image. Extra are listed by default
-	// and not claimed.
+	// Missing are claimed, and proven not to be in the image.
 	Missing []string `json:"missing,omitempty"`
-	Extra   []string `json:"extra,omitempty"`
-	// Differences are in the definitions. They do not bear on the outcome.
+	// Unconfirmed are claimed and not found, where the image may have more.
+	Unconfirmed []string `json:"unconfirmed,omitempty"`
+	// Off are claimed as default tools, and are optional.
+	Off []string `json:"off,omitempty"`
+	// Extra are listed by default and not claimed.
+	Extra []string `json:"extra,omitempty"`
+	// Differences are in the definitions. They bear on the outcome only under
+	// [Judge.Strict], as do the tools in Uncompared, whose definitions are not read.
 	Differences []Difference `json:"differences,omitempty"`
+	Uncompared  []string     `json:"uncompared,omitempty"`
+	// Stale says that the Differences make the claim false.
+	Stale bool `json:"stale,omitempty"`
 }
 
 // A Difference is a part of a tool that a claim words otherwise than the image.
@@ -44,27 +52,82 @@ type Difference struct {
 	Found   string `json:"found"`
 }
 
+// A Judge holds claims against one reading of an image.
+type Judge struct {
+	Roster *roster.Roster
+	// Labels are those of the image's config.
+	Labels map[string]string
+	// Strict makes a list false if it words a tool otherwise than the image does.
+	Strict bool
+	// Unsure says that the server was not started quite as the claims assume, so
+	// that which of its tools are on is not known.
+	Unsure bool
+}
+
 // Check judges a claim by an image's roster and the labels of its config. A
 // roster that is not complete proves only what it can: it may refute a count,
 // but confirms no more than a lower bound.
 func Check(c Claim, r *roster.Roster, labels map[string]string) Verdict {
+	return Judge{Roster: r, Labels: labels}.check(c)
+}
+
+// Check returns a verdict for each claim of one record, as the function [Check]
+// does. A list may name some of the optional tools, so a count of that list is as
+// true as the list.
+func (j Judge) Check(claims []Claim) []Verdict {
+	verdicts := make([]Verdict, len(claims))
+	lists := map[int]Outcome{}
+	for i, c := range claims {
+		verdicts[i] = j.check(c)
+		if v := verdicts[i]; c.Kind == List && c.Bound == Exact && v.Missing == nil && v.Extra == nil {
+			lists[c.Count] = holdsIf(v.Unconfirmed == nil && j.Roster.Status == roster.Complete, false)
+		}
+	}
+	for i, c := range claims {
+		if outcome, listed := lists[c.Count]; listed && c.Kind == Count && c.Bound == Exact && verdicts[i].Outcome != Holds {
+			verdicts[i].Outcome = outcome
+			if outcome == Holds {
+				verdicts[i].Matches = "list"
+			}
+		}
+	}
+	return verdicts
+}
+
+func (j Judge) check(c Claim) Verdict {
 	switch c.Kind {
 	case Name:
-		return checkName(c.Value, labels[NameLabel])
+		return checkName(c.Value, j.Labels[NameLabel])
 	case Digest:
-		return checkDigest(c.Value, r.Image)
+		return checkDigest(c.Value, j.Roster.Image)
 	}
-	if r.Status == roster.Absent {
+	if j.Roster.Status == roster.Absent {
 		return Verdict{Outcome: Unknown, Found: "no roster that could be found"}
 	}
-	k := know(r, c.Bound != Default)
+	k := know(j.Roster)
 	v := Verdict{Found: k.String()}
+	if c.Bound == Default {
+		v.Found = k.defaults().String()
+	}
 	if c.Kind == Count {
 		v.Outcome, v.Matches = k.checkCount(c)
-		return v
+	} else {
+		k.checkList(c, &v)
+		k.compareDefinitions(c.Definitions, &v)
 	}
-	v.Outcome, v.Missing, v.Extra = k.checkList(c)
-	v.Differences = k.differences(c.Definitions)
+	// Other settings could switch on or off any tool that the image has.
+	varies := len(k.declared) > len(k.listed) || !k.closed
+	if j.Unsure && v.Outcome == False && v.Missing == nil && (c.Kind == List || c.Count < len(k.declared)) && varies {
+		v.Outcome = Unknown
+	}
+	switch {
+	case !j.Strict:
+		v.Uncompared = nil
+	case v.Differences != nil:
+		v.Outcome, v.Stale = False, true
+	case v.Uncompared != nil && v.Outcome == Holds:
+		v.Outcome = Unknown
+	}
 	return v
 }
 
@@ -122,20 +185,29 @@ type knowledge struct {
 	complete, closed bool
 }
 
-func know(r *roster.Roster, withOptional bool) knowledge {
+func know(r *roster.Roster) knowledge {
 	k := knowledge{declared: map[string]*roster.Tool{}, complete: r.Status == roster.Complete}
-	k.closed = k.complete && (r.OptionalComplete || !withOptional)
+	k.closed = k.complete && r.OptionalComplete
 	for i, tool := range r.Tools {
 		if k.declared[tool.Name] == nil {
 			k.listed, k.declared[tool.Name] = append(k.listed, tool.Name), &r.Tools[i]
 		}
 	}
 	for i, tool := range r.OptionalTools {
-		if withOptional && k.declared[tool.Name] == nil {
+		if k.declared[tool.Name] == nil {
 			k.declared[tool.Name] = &r.OptionalTools[i]
 		}
 	}
 	return k
+}
+
+// defaults returns what is known of the default tools alone.
+func (k knowledge) defaults() knowledge {
+	declared := make(map[string]*roster.Tool, len(k.listed))
+	for _, name := range k.listed {
+		declared[name] = k.declared[name]
+	}
+	return knowledge{k.listed, declared, k.complete, k.complete}
 }
 
 func (k knowledge) String() string {
@@ -154,6 +226,9 @@ func (k knowledge) String() string {
 }
 
 func (k knowledge) checkCount(c Claim) (outcome Outcome, matches string) {
+	if c.Bound == Default {
+		k = k.defaults()
+	}
 	n, listed, all := c.Count, len(k.listed), len(k.declared)
 	if c.Bound == MoreThan {
 		n++
@@ -168,40 +243,62 @@ func (k knowledge) checkCount(c Claim) (outcome Outcome, matches string) {
 	return holdsIf(false, k.closed || n < listed || k.complete && n < all), ""
 }
 
-func (k knowledge) checkList(c Claim) (outcome Outcome, missing, extra []string) {
+func (k knowledge) checkList(c Claim, v *Verdict) {
+	allowed := k
+	if c.Bound == Default {
+		allowed = k.defaults()
+	}
 	claimed := make(map[string]bool, len(c.Names))
 	for _, name := range c.Names {
-		if claimed[name] = true; k.declared[name] == nil {
-			missing = append(missing, name)
+		claimed[name] = true
+		switch {
+		case allowed.declared[name] != nil:
+		case k.declared[name] != nil:
+			v.Off = append(v.Off, name)
+		case k.closed:
+			v.Missing = append(v.Missing, name)
+		default:
+			v.Unconfirmed = append(v.Unconfirmed, name)
 		}
 	}
 	for _, name := range k.listed {
 		if !claimed[name] && c.Bound != Partial {
-			extra = append(extra, name)
+			v.Extra = append(v.Extra, name)
 		}
 	}
-	proven := missing == nil && extra == nil && (k.complete || c.Bound == Partial)
-	return holdsIf(proven, extra != nil || missing != nil && k.closed), missing, extra
+	allFound := len(v.Off)+len(v.Missing)+len(v.Unconfirmed) == 0
+	v.Outcome = holdsIf(allFound && v.Extra == nil && (k.complete || c.Bound == Partial), v.Extra != nil || !allFound && allowed.closed)
 }
 
-func (k knowledge) differences(definitions []roster.Tool) []Difference {
-	var differences []Difference
+func (k knowledge) compareDefinitions(definitions []roster.Tool, v *Verdict) {
 	for _, claimed := range definitions {
 		found := k.declared[claimed.Name]
 		if found == nil {
 			continue
 		}
-		compare := func(field string, a, b []string, separator string) {
-			if !slices.Equal(a, b) {
-				differences = append(differences, Difference{claimed.Name, field, strings.Join(a, separator), strings.Join(b, separator)})
-			}
+		described := strings.Join(strings.Fields(claimed.Description), " ")
+		isAlike := func(text string) bool { return described == strings.Join(strings.Fields(text), " ") }
+		if described != "" && found.Knows(roster.PartDescription) && !isAlike(found.Description) && !isAlike(beforeArgs(found.Description)) {
+			v.Differences = append(v.Differences, Difference{claimed.Name, "description", described, strings.Join(strings.Fields(found.Description), " ")})
 		}
-		if claimed.Description != "" && found.Knows(roster.PartDescription) {
-			compare("description", strings.Fields(claimed.Description), strings.Fields(found.Description), " ")
+		if a, b := sorted(claimed.Parameters), sorted(found.Parameters); claimed.Parameters != nil && found.Parameters != nil && !slices.Equal(a, b) {
+			v.Differences = append(v.Differences, Difference{claimed.Name, "parameters", strings.Join(a, ", "), strings.Join(b, ", ")})
 		}
-		if claimed.Parameters != nil && found.Parameters != nil {
-			compare("parameters", sorted(claimed.Parameters), sorted(found.Parameters), ", ")
+		if described != "" && !found.Knows(roster.PartDescription) || claimed.Parameters != nil && found.Parameters == nil {
+			v.Uncompared = append(v.Uncompared, claimed.Name)
 		}
 	}
-	return differences
+}
+
+// beforeArgs cuts a docstring before its section of arguments, as Docker's
+// catalogue does.
+func beforeArgs(description string) string {
+	size := 0
+	for line := range strings.Lines(description) {
+		if strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "args:") {
+			return strings.TrimSpace(description[:size])
+		}
+		size += len(line)
+	}
+	return description
 }

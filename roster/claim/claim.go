@@ -4,7 +4,8 @@
 // [Load] knows a file by its content and returns a [Record] for each server in
 // it, so that a count or a list never strays to a neighbour. [Source.About]
 // picks the records of one image, [OfImage] reads what an image says of itself,
-// and [Check] judges one [Claim]. Nothing here contacts a registry.
+// and [Check] judges one [Claim]. Nothing here contacts a registry; package
+// verify does all of it for whole catalogues.
 package claim
 
 import (
@@ -42,6 +43,8 @@ type Record struct {
 	// Images are those that the record names. The claims are about each one that
 	// has no Unusable.
 	Images []Image `json:"images"`
+	// Launch is how it starts the server, or its first image if it has several.
+	Launch Launch `json:"launch,omitzero"`
 	// Claims are about tools.
 	Claims []Claim `json:"claims"`
 	// Identity is the name that the image must bear in its label, if any.
@@ -50,11 +53,11 @@ type Record struct {
 	Notes []string `json:"notes,omitempty"`
 	// Err is set if a file that the record refers to could not be read.
 	Err error `json:"-"`
-	// HasArgs says that the record starts the server with arguments of its own.
-	HasArgs bool `json:"-"`
 	// Listed says that the record is one of a catalogue, and so is not about
 	// whichever image is at hand.
 	Listed bool `json:"-"`
+
+	file file
 }
 
 // All returns the claims about tools, and then that of the name.
@@ -65,11 +68,29 @@ func (r *Record) All() []Claim {
 	return append(slices.Clip(r.Claims), *r.Identity)
 }
 
+// LaunchOf returns how the record starts an image, or another in its place.
+func (r *Record) LaunchOf(reference string) Launch {
+	launch, related := r.Launch, false
+	for _, image := range r.Images {
+		switch {
+		case image.launch == nil || repositoryOf(image.Reference) != repositoryOf(reference):
+		case overlap(versionsOf(image.Reference), versionsOf(reference)):
+			return *image.launch
+		case !related:
+			launch, related = *image.launch, true
+		}
+	}
+	return launch
+}
+
 // An Image is a reference as a file writes it.
 type Image struct {
 	Reference string `json:"reference"`
 	// Unusable, if set, says why the image is not one to check the record against.
 	Unusable string `json:"unusable,omitempty"`
+
+	// launch is set where each image has its own.
+	launch *Launch
 }
 
 // A Kind is what a claim is about.
@@ -116,6 +137,8 @@ type Claim struct {
 	Origin string `json:"origin,omitempty"`
 	// Quote is the words of a claim in prose.
 	Quote string `json:"quote,omitempty"`
+
+	site *site
 }
 
 // NewList returns a claim of those names, each taken once.

@@ -11,10 +11,10 @@ import (
 // skippedFolders hold other people's packages, or files that are wrong on purpose.
 var skippedFolders = []string{".git", "node_modules", "vendor", ".venv", "venv", "testdata", "fixtures", "__fixtures__"}
 
-func loadFolder(root string) (*Source, error) {
-	s := &Source{Path: root, Folder: true}
+func (s *Source) addFolder() error {
+	s.Folder = true
 	// The separator has a link to a folder followed, at the top only.
-	top := root + string(filepath.Separator)
+	top := s.Path + string(filepath.Separator)
 	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil && path == top:
@@ -31,7 +31,7 @@ func loadFolder(root string) (*Source, error) {
 	s.dropRepeats()
 	s.shareImages()
 	s.markCatalogue()
-	return s, err
+	return err
 }
 
 // addFound reads a file that nobody named. Of the many things that look like a
@@ -91,6 +91,9 @@ func (s *Source) shareImages() {
 		beside := entries[home(r)]
 		if len(beside) == 1 && !r.Listed && !isEntry(r) && r.Format != ClientConfig && len(r.Usable()) == 0 && len(beside[0].Usable()) > 0 {
 			r.Images = append(r.Images, beside[0].Images...)
+			if r.Launch.IsZero() {
+				r.Launch = beside[0].Launch
+			}
 			r.notef("its image is the one that %s names", beside[0].Path)
 		}
 	}

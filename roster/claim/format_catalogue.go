@@ -2,7 +2,9 @@ package claim
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/roster/internal/document"
 )
@@ -10,7 +12,7 @@ import (
 // entry reads a record with an image and tools at its top: ToolHive's
 // spec.yaml, a member of its registry.json, or one of a home-made catalogue.
 func (f file) entry(root *document.Node) ([]*Record, bool) {
-	described := first(root, "tools", "tool_definitions", "description") != nil
+	described := root.First("tools", "tool_definitions", "description") != nil
 	remote := root.Get("url").Is(document.String) && root.Get("tools").Is(document.List)
 	if !remote && (!root.Get("image").Is(document.String) || !described) {
 		return nil, false
@@ -26,16 +28,48 @@ func (f file) entry(root *document.Node) ([]*Record, bool) {
 }
 
 func (r *Record) addEntryFields(node *document.Node) {
-	r.HasArgs = r.HasArgs || len(first(node, "args", "command").Items()) > 0
+	r.Launch.addEntry(node)
 	r.addLongText(node.Get("overview"))
 	before := len(r.Claims)
-	r.addTools(r.Path, node.Get("tools"), Exact)
+	r.addTools(r.file, node.Get("tools"), Exact)
 	if definitions := node.Get("tool_definitions"); len(definitions.Items()) > 0 {
-		r.addTools(r.Path, definitions, Exact)
+		r.addTools(r.file, definitions, Exact)
 	}
 	// Two lists that agree are one claim.
 	if lists := r.Claims[before:]; len(lists) == 2 && slices.Equal(sorted(lists[0].Names), sorted(lists[1].Names)) {
 		lists[0].Definitions, r.Claims = lists[1].Definitions, r.Claims[:before+1]
+		if names, definitions := lists[0].site, lists[1].site; names != nil && names.relist != nil {
+			lists[0].site = r.file.site(site{relist: func(c correction) error {
+				return errors.Join(names.relist(c), definitions.relist(c))
+			}})
+		}
+	}
+}
+
+// addEntry reads ToolHive's args and env_vars, or an env as Compose writes one.
+func (l *Launch) addEntry(node *document.Node) {
+	if args := node.First("args", "command"); len(args.Items()) > 0 {
+		l.args = texts(args)
+	}
+	env := node.First("env_vars", "env", "environment")
+	for _, item := range env.Items() {
+		name, value, assigned := strings.Cut(item.Text(), "=")
+		switch {
+		case item.Is(document.Map):
+			name = item.Get("name").Text()
+			l.setInput(name, input{name: name, node: item})
+		case assigned:
+			l.setWritten(name, value)
+		default:
+			l.setWritten(name, "${"+name+"}")
+		}
+	}
+	for _, field := range env.Fields() {
+		if field.Value.Is(document.Map) {
+			l.setInput(field.Key, input{name: field.Key, node: field.Value})
+		} else {
+			l.setWritten(field.Key, field.Value.Text())
+		}
 	}
 }
 

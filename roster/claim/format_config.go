@@ -25,7 +25,8 @@ func (r *Record) addLaunch(entry clientconfig.Entry) {
 	switch run, err := entry.Run(); {
 	case err == nil:
 		r.addImage(run.Image)
-		r.HasArgs = r.HasArgs || len(run.Args) > 0
+		r.Launch = Launch{private: true}
+		r.Launch.addRun(run, entry.Env)
 	case !errors.Is(err, dockerrun.ErrNotRun):
 		r.notef("%s: %v", entry.Name, err)
 	}

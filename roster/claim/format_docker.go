@@ -14,6 +14,9 @@ const (
 	dockerToolsFile  = "tools.json"
 )
 
+// dockerKeys are those of a tool in tools.json.
+var dockerKeys = []string{"name", "description", "arguments"}
+
 func isDockerServer(root *document.Node) bool {
 	return root.Get("about").Is(document.Map) && (root.Get("image") != nil || root.Get("type") != nil) ||
 		root.Get("image").Is(document.String) && root.Get("type").Text() == "server" && root.Get("tools") == nil && root.Get("description") == nil
@@ -26,12 +29,12 @@ func (f file) dockerServer(root *document.Node) ([]*Record, bool) {
 	}
 	r := f.record(DockerServer, root.Line, root.Get("name").Text())
 	r.addImage(root.Get("image").Text())
-	r.HasArgs = len(root.Get("run", "command").Items()) > 0
+	r.Launch = dockerLaunch(root)
 	r.addSummaries(root.Get("about", "title"), root.Get("about", "description"))
-	r.addDockerTools(f.path, root.Get("tools"), root)
-	switch list, err := f.open(f.beside(dockerToolsFile)); {
+	r.addDockerTools(f, root.Get("tools"), root)
+	switch tools, list, err := f.open(f.beside(dockerToolsFile)); {
 	case err == nil:
-		r.addDockerTools(f.beside(dockerToolsFile), toolsIn(list), root)
+		r.addDockerTools(tools, toolsIn(list), root, dockerKeys...)
 	case !errors.Is(err, fs.ErrNotExist):
 		r.Err = err
 	}
@@ -41,7 +44,7 @@ func (f file) dockerServer(root *document.Node) ([]*Record, bool) {
 // dockerCatalog reads the catalog.yaml of Docker's gateway.
 func (f file) dockerCatalog(root *document.Node) ([]*Record, bool) {
 	servers := root.Get("registry").Fields()
-	if !slices.ContainsFunc(servers, func(s document.Field) bool { return first(s.Value, "image", "tools", "remote", "ref") != nil }) {
+	if !slices.ContainsFunc(servers, func(s document.Field) bool { return s.Value.First("image", "tools", "remote", "ref") != nil }) {
 		return nil, false
 	}
 	var records []*Record
@@ -56,15 +59,15 @@ func (f file) dockerCatalog(root *document.Node) ([]*Record, bool) {
 
 // addDockerFields reads a server of a catalogue, or of an image's label.
 func (r *Record) addDockerFields(server *document.Node) {
-	r.HasArgs = len(server.Get("command").Items()) > 0
+	r.Launch = dockerLaunch(server)
 	r.addSummaries(server.Get("title"), server.Get("description"), server.Get("about", "description"))
-	r.addDockerTools(r.Path, server.Get("tools"), server)
+	r.addDockerTools(r.file, server.Get("tools"), server, "name")
 }
 
-func (r *Record) addDockerTools(path string, list, server *document.Node) {
+func (r *Record) addDockerTools(f file, list, server *document.Node, keys ...string) {
 	dynamic := server.Get("dynamic", "tools").Text() == "true" || server.Get("type").Text() == "remote" && len(list.Items()) == 0
 	if dynamic && list != nil {
 		r.notef("its tools are known only at run time")
 	}
-	r.addTools(path, list, boundIf(dynamic))
+	r.addTools(f, list, boundIf(dynamic), keys...)
 }

@@ -13,17 +13,18 @@ import (
 
 // bundle reads the manifest.json of an MCP bundle, which was called DXT.
 func (f file) bundle(root *document.Node) ([]*Record, bool) {
-	if first(root, "manifest_version", "mcpb_version", "dxt_version", "tools_generated") == nil || first(root, "server", "tools") == nil {
+	if root.First("manifest_version", "mcpb_version", "dxt_version", "tools_generated") == nil || root.First("server", "tools") == nil {
 		return nil, false
 	}
 	r := f.record(Bundle, root.Line, root.Get("name").Text())
+	r.Launch = bundleLaunch(root)
 	r.addSummaries(root.Get("description"))
 	r.addLongText(root.Get("long_description"))
 	generated := root.Get("tools_generated").Text() == "true"
 	if generated {
 		r.notef("it makes further tools at run time")
 	}
-	r.addTools(f.path, root.Get("tools"), boundIf(generated))
+	r.addTools(f, root.Get("tools"), boundIf(generated), "name", "description")
 	return []*Record{r}, true
 }
 
@@ -31,7 +32,7 @@ func (f file) bundle(root *document.Node) ([]*Record, bool) {
 // server: plugin.json, smithery.yaml, package.json and their like.
 func (f file) manifest(root *document.Node) ([]*Record, bool) {
 	root = cmp.Or(root.Get("project"), root) // pyproject.toml
-	described := root.Get("name").Is(document.String) && first(root, "description", "version", "interface", "tools") != nil
+	described := root.Get("name").Is(document.String) && root.First("description", "version", "interface", "tools") != nil
 	if !described && root.Get("startCommand") == nil {
 		return nil, false
 	}
@@ -70,7 +71,8 @@ func (f file) plugin(node *document.Node, folder string) *Record {
 	r := f.record(Manifest, node.Line, node.Get("name").Text())
 	r.addSummaries(node.Get("description"), node.Get("interface", "shortDescription"))
 	r.addLongText(node.Get("interface", "longDescription"))
-	r.addTools(f.path, node.Get("tools"), Exact)
+	r.addTools(f, node.Get("tools"), Exact)
+	r.Launch = smitheryLaunch(node.Get("startCommand"))
 
 	servers, config := node.Get("mcpServers"), node
 	if !servers.Is(document.Map) {
@@ -83,7 +85,7 @@ func (f file) plugin(node *document.Node, folder string) *Record {
 			return r
 		}
 		var err error
-		switch config, err = f.open(filepath.Join(folder, path)); {
+		switch _, config, err = f.open(filepath.Join(folder, path)); {
 		case errors.Is(err, fs.ErrNotExist) && servers != nil:
 			r.notef("its servers are in %s, which is not there", path)
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -95,6 +97,7 @@ func (f file) plugin(node *document.Node, folder string) *Record {
 		r.addLaunch(entry)
 	}
 	if len(entries) > 1 {
+		r.Launch = Launch{}
 		for i := range r.Images {
 			r.Images[i].Unusable = "it is one of several servers that the text describes"
 		}

@@ -26,15 +26,18 @@ func (f file) serverJSON(root *document.Node) ([]*Record, bool) {
 	for _, p := range root.Get("packages").Items() {
 		if image := packageImage(p); image != "" {
 			r.addImage(image)
-			r.HasArgs = r.HasArgs || len(first(p, "packageArguments", "package_arguments").Items()) > 0
+			r.Images[len(r.Images)-1].launch = new(packageLaunch(p))
 		}
+	}
+	if len(r.Images) > 0 {
+		r.Launch = *r.Images[0].launch
 	}
 	r.addSummaries(root.Get("title"), root.Get("description"))
 	meta := root.Get("_meta", publisherMeta)
 	if extensions := meta.Get("io.github.stacklok").Fields(); len(extensions) > 0 {
 		return toolHiveRecords(r, extensions), true
 	}
-	r.addTools(f.path, cmp.Or(root.Get("tools"), meta.Get("tools")), Exact)
+	r.addTools(f, cmp.Or(root.Get("tools"), meta.Get("tools")), Exact)
 	r.Identity = &Claim{Kind: Name, Value: name.Text(), Path: f.path, Line: name.Line}
 	return []*Record{r}, true
 }
@@ -42,12 +45,12 @@ func (f file) serverJSON(root *document.Node) ([]*Record, bool) {
 // packageImage returns the image of an OCI package, or "". Before the schema of
 // 2025-10-11 it was spread over three fields.
 func packageImage(p *document.Node) string {
-	kind := strings.ToLower(first(p, "registryType", "registry_type", "registry_name").Text())
-	image := first(p, "identifier", "name").Text()
+	kind := strings.ToLower(p.First("registryType", "registry_type", "registry_name").Text())
+	image := strings.TrimSpace(p.First("identifier", "name").Text())
 	if kind != "oci" && kind != "docker" || image == "" {
 		return ""
 	}
-	host := first(p, "registryBaseUrl", "registry_base_url").Text()
+	host := p.First("registryBaseUrl", "registry_base_url").Text()
 	host = strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(host, "https://"), "http://"), "/")
 	if start, _, nested := strings.Cut(image, "/"); host != "" && (!nested || !strings.ContainsAny(start, ".:")) {
 		image = host + "/" + image
@@ -76,6 +79,11 @@ func toolHiveRecords(server *Record, extensions []document.Field) []*Record {
 			if !strings.Contains(extension.Key, "://") {
 				r.addImage(extension.Key)
 			}
+		}
+		r.Launch = server.LaunchOf(extension.Key).With(nil, nil)
+		r.Images = slices.Clone(r.Images)
+		for i := range r.Images {
+			r.Images[i].launch = nil
 		}
 		r.addEntryFields(extension.Value)
 		records = append(records, &r)

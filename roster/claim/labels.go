@@ -29,6 +29,13 @@ func OfImage(labels map[string]string) []Claim {
 	return claims
 }
 
+// LaunchOfImage returns how the labels say to start the server.
+func LaunchOfImage(labels map[string]string) Launch {
+	var r Record
+	r.addLabel(dockerLabel, labels[dockerLabel])
+	return r.Launch
+}
+
 func (r *Record) addLabel(key, value string) {
 	words := prose.Words(key)
 	ofMCP := slices.Contains(words, "mcp") || slices.Contains(words, "modelcontextprotocol")
@@ -39,7 +46,7 @@ func (r *Record) addLabel(key, value string) {
 		}
 	case strings.HasSuffix(ending, ".description"):
 		for _, c := range prose.Counts(value, prose.Summary, r.Name) {
-			r.addCount(c.N, c.Bound, 0, value[c.Start:c.End])
+			r.addCount(c.N, c.Bound, 0, value[c.Start:c.End], nil)
 		}
 	case ofMCP && (strings.HasSuffix(ending, ".tools.count") || strings.HasSuffix(ending, ".tool.count") || strings.HasSuffix(ending, ".tools")):
 		digits, open := strings.CutSuffix(strings.TrimSpace(value), "+")
@@ -49,7 +56,7 @@ func (r *Record) addLabel(key, value string) {
 				r.Claims[0].Bound = AtLeast
 			}
 		} else if root, err := document.Parse("", value); err == nil && root.Is(document.List) {
-			r.addTools("", root, Exact)
+			r.addTools(file{}, root, Exact)
 		} else if lists, ok := (file{}).plainList(value); ok && !root.Is(document.Bool) {
 			r.Claims = lists[0].Claims
 		}

@@ -29,24 +29,30 @@ type Source struct {
 	Broken []error
 	// Folder says that Path is one.
 	Folder bool
+
+	toFix bool
 }
 
 // Load reads a file, with the files that it refers to, or every file of a known
 // format beneath a folder.
-func Load(path string) (*Source, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return loadFolder(path)
+func Load(path string) (*Source, error) { return (&Source{Path: path}).load() }
+
+// LoadToFix is like [Load], and keeps the files in memory for [Fix].
+func LoadToFix(path string) (*Source, error) { return (&Source{Path: path, toFix: true}).load() }
+
+func (s *Source) load() (*Source, error) {
+	if info, err := os.Stat(s.Path); err == nil && info.IsDir() {
+		return s, s.addFolder()
 	}
-	s := &Source{Path: path}
-	return s, s.add(path)
+	return s, s.add(s.Path)
 }
 
 func (s *Source) add(path string) error {
-	text, err := document.ReadText(path)
+	f, content, err := s.openFile(path)
 	if err != nil {
 		return err
 	}
-	records, err := file{path, openRegular}.read(text)
+	records, err := f.read(content)
 	if errors.Is(err, errLock) {
 		s.Locks, err = append(s.Locks, path), nil
 	}
@@ -54,33 +60,49 @@ func (s *Source) add(path string) error {
 	return err
 }
 
+func (s *Source) openFile(path string) (file, *document.File, error) {
+	content, err := document.Open(path)
+	f := file{path: path, open: s.openData}
+	if s.toFix {
+		f.editor = content
+	}
+	return f, content, err
+}
+
+// openData does not wait on a pipe or a device that a file refers to.
+func (s *Source) openData(path string) (file, *document.Node, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return file{}, nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	f, content, err := s.openFile(path)
+	if err != nil {
+		return f, nil, err
+	}
+	root, err := content.Parse()
+	return f, root, err
+}
+
 // Parse reads the content of one file, and opens no other. The name is for
 // messages and for [Record.Path].
 func Parse(name string, data []byte) ([]*Record, error) {
-	text, err := document.Text(data)
+	content, err := document.NewFile(name, data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	return file{name, openNothing}.read(text)
+	return file{path: name, open: openNothing}.read(content)
 }
 
-func openNothing(string) (*document.Node, error) {
-	return nil, os.ErrNotExist
-}
-
-// openRegular does not wait on a pipe or a device that a file refers to.
-func openRegular(path string) (*document.Node, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	return document.Load(path)
+func openNothing(string) (file, *document.Node, error) {
+	return file{}, nil, os.ErrNotExist
 }
 
 // A file is one that is being read.
 type file struct {
 	path string
+	// editor is nil unless the file is to be fixed.
+	editor *document.File
 	// open reads another file that this one refers to.
-	open func(path string) (*document.Node, error)
+	open func(path string) (file, *document.Node, error)
 }
 
 // A reader returns the records of a document, and false if that is not of its
@@ -102,8 +124,8 @@ var readers = []reader{
 	file.clientConfig,
 }
 
-func (f file) read(text string) ([]*Record, error) {
-	records, err := f.recognise(text)
+func (f file) read(content *document.File) ([]*Record, error) {
+	records, err := f.recognise(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
@@ -115,7 +137,8 @@ func (f file) read(text string) ([]*Record, error) {
 
 // recognise goes by the content. Any text is valid Markdown and much is valid
 // YAML, so the name settles only what to do with one that is nothing else.
-func (f file) recognise(text string) ([]*Record, error) {
+func (f file) recognise(content *document.File) ([]*Record, error) {
+	text := content.Text
 	extension := strings.ToLower(filepath.Ext(f.path))
 	isData := slices.Contains(dataExtensions, extension) || looksLikeJSON(text)
 	if strings.TrimSpace(text) == "" {
@@ -124,7 +147,7 @@ func (f file) recognise(text string) ([]*Record, error) {
 	if !isData && slices.Contains(pageExtensions, extension) {
 		return f.readme(text)
 	}
-	root, err := document.Parse(f.path, text)
+	root, err := content.Parse()
 	if err == nil {
 		if root.Get("kind").Text() == lock.Kind {
 			return nil, errLock
@@ -138,7 +161,7 @@ func (f file) recognise(text string) ([]*Record, error) {
 	}
 	switch {
 	case err != nil && (isData || errors.Is(err, document.ErrLimit)):
-		return nil, err
+		return nil, errors.Unwrap(err) // without its path
 	case isData:
 		return nil, ErrUnknownFormat
 	}

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/tools/txtar"
 
 	"github.com/rollcall/rollcall/roster/claim"
 )

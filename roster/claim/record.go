@@ -1,7 +1,6 @@
 package claim
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,12 +11,13 @@ import (
 	"github.com/rollcall/rollcall/roster/claim/internal/prose"
 	"github.com/rollcall/rollcall/roster/claim/internal/readme"
 	"github.com/rollcall/rollcall/roster/internal/document"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
 // This file holds what the formats share: images, prose and lists of tools.
 
 func (f file) record(format Format, line int, name string) *Record {
-	return &Record{Format: format, Path: f.path, Line: line, Name: name, Images: []Image{}, Claims: []Claim{}}
+	return &Record{Format: format, Path: f.path, Line: line, Name: name, Images: []Image{}, Claims: []Claim{}, file: f}
 }
 
 func (r *Record) notef(format string, args ...any) {
@@ -35,21 +35,21 @@ func newImage(reference string) Image {
 	switch {
 	case strings.ContainsAny(reference, "=") || err != nil && strings.Contains(reference, "@") && !strings.Contains(reference, "@sha"):
 		// A misplaced setting, or a password before the host.
-		return Image{"…", "it is not an image reference"}
+		return Image{Reference: "…", Unusable: "it is not an image reference"}
 	case strings.ContainsAny(reference, "${<%"):
-		return Image{reference, "it holds a placeholder"}
+		return Image{Reference: reference, Unusable: "it holds a placeholder"}
 	case err != nil:
-		return Image{reference, "it is not an image reference"}
+		return Image{Reference: secret.Redact("", reference), Unusable: "it is not an image reference"}
 	}
 	return Image{Reference: reference}
 }
 
 var bounds = map[prose.Bound]Bound{prose.Exactly: Exact, prose.AtLeast: AtLeast, prose.MoreThan: MoreThan}
 
-func (r *Record) addCount(n int, bound prose.Bound, line int, quote string) {
+func (r *Record) addCount(n int, bound prose.Bound, line int, quote string, site *site) {
 	r.Claims = append(r.Claims, Claim{
 		Kind: Count, Bound: bounds[bound], Count: n,
-		Path: r.Path, Line: line, Quote: strings.Join(strings.Fields(quote), " "),
+		Path: r.Path, Line: line, Quote: strings.Join(strings.Fields(quote), " "), site: site,
 	})
 }
 
@@ -57,7 +57,8 @@ func (r *Record) addCount(n int, bound prose.Bound, line int, quote string) {
 func (r *Record) addSummaries(nodes ...*document.Node) {
 	for _, node := range nodes {
 		for _, c := range prose.Counts(node.Text(), prose.Summary, r.Name) {
-			r.addCount(c.N, c.Bound, node.Line, node.Text()[c.Start:c.End])
+			recount := func(n int) (prose.Rewrite, error) { return c.Rewrite(node.Text(), n), nil }
+			r.addCount(c.N, c.Bound, node.Line, node.Text()[c.Start:c.End], r.file.proseSite(node, recount))
 		}
 	}
 }
@@ -73,7 +74,7 @@ func (r *Record) addLongText(node *document.Node) {
 		return
 	}
 	for _, c := range page.Counts {
-		r.addCount(c.N, c.Bound, node.Line, c.Quote)
+		r.addCount(c.N, c.Bound, node.Line, c.Quote, r.file.proseSite(node, c.Rewrite))
 	}
 }
 
@@ -82,9 +83,10 @@ var placeholders = []string{"set_during_runtime", "dynamic_tools_from_ide", "*",
 
 // addTools reads a list of names or of definitions, or a number. A record that
 // has no such field claims nothing, and an empty list claims that there are none.
-func (r *Record) addTools(path string, node *document.Node, bound Bound) {
+// The keys are those of a definition in this format, if it has such.
+func (r *Record) addTools(f file, node *document.Node, bound Bound, keys ...string) {
 	if n, err := strconv.Atoi(node.Text()); err == nil && n >= 0 {
-		r.Claims = append(r.Claims, Claim{Kind: Count, Bound: Exact, Count: n, Path: path, Line: node.Line})
+		r.Claims = append(r.Claims, Claim{Kind: Count, Bound: Exact, Count: n, Path: f.path, Line: node.Line, site: f.numberSite(node)})
 	}
 	if !node.Is(document.List) {
 		return
@@ -92,7 +94,7 @@ func (r *Record) addTools(path string, node *document.Node, bound Bound) {
 	var names []string
 	var definitions []roster.Tool
 	for _, item := range node.Items() {
-		switch name := cmp.Or(item.Text(), item.Get("name").Text()); {
+		switch name := nameOf(item); {
 		case name == "":
 			bound = Partial
 			r.notef("the tool at line %d has no name", item.Line)
@@ -110,35 +112,25 @@ func (r *Record) addTools(path string, node *document.Node, bound Bound) {
 		return
 	}
 	c := NewList(bound, names)
-	c.Definitions, c.Path, c.Line = definitions, path, node.Line
+	c.Definitions, c.Path, c.Line, c.site = definitions, f.path, node.Line, f.listSite(node, keys)
 	r.Claims = append(r.Claims, c)
 }
 
 // definition reads a tool as the protocol, Docker or rollcall spells one.
 func definition(name string, node *document.Node) roster.Tool {
 	tool := roster.Tool{Name: name, Description: node.Get("description").Text()}
-	if schema := first(node, "inputSchema", "input_schema"); schema.Is(document.Map) {
+	if schema := node.First("inputSchema", "input_schema"); schema.Is(document.Map) {
 		tool.Parameters = []string{}
 		for _, property := range schema.Get("properties").Fields() {
 			tool.Parameters = append(tool.Parameters, property.Key)
 		}
-	} else if list := first(node, "arguments", "parameters"); list.Is(document.List) {
+	} else if list := node.First("arguments", "parameters"); list.Is(document.List) {
 		tool.Parameters = []string{}
 		for _, item := range list.Items() {
-			tool.Parameters = append(tool.Parameters, cmp.Or(item.Text(), item.Get("name").Text()))
+			tool.Parameters = append(tool.Parameters, nameOf(item))
 		}
 	}
 	return tool
-}
-
-// first returns the value of the first of the keys that a map has.
-func first(node *document.Node, keys ...string) *document.Node {
-	for _, key := range keys {
-		if value := node.Get(key); value != nil {
-			return value
-		}
-	}
-	return nil
 }
 
 func boundIf(partial bool) Bound {

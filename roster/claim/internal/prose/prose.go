@@ -1,4 +1,5 @@
-// Package prose finds the sentences that say how many tools a server has.
+// Package prose finds the sentences that say how many tools a server has, and
+// rewrites them.
 //
 // Most numbers that stand before the word "tools" count something else: a
 // category, a mode, a release or a rival. So a number is taken only where the
@@ -28,6 +29,8 @@ type Count struct {
 	MayBePart bool
 	// Start and End are the offsets of its words in the text.
 	Start, End int
+	// NumberStart and NumberEnd are those of its number.
+	NumberStart, NumberEnd int
 }
 
 // A Setting is how likely a text is to speak of the whole server.
@@ -60,6 +63,10 @@ func Counts(text string, setting Setting, title string) []Count {
 			p.MayBePart = !p.isTotal() && (len(p.before) == 0 || len(p.after) > 0 && purposes[p.after[0].lower])
 			counts = append(counts, p.Count)
 		}
+		const longestSubject = 4
+		subject := sentence[:min(len(sentence), longestSubject)]
+		r.itIsServer = slices.ContainsFunc(subject, func(w word) bool { return w.lower == "server" }) && !hedges.anyOf(subject) ||
+			r.itIsServer && startsWith(sentence, "it")
 	}
 	// "Has 5 tools for notes. Has 3 tools for sharing."
 	if slices.ContainsFunc(counts, func(c Count) bool { return c.N != counts[0].N }) {
@@ -112,7 +119,7 @@ func phraseAt(sentence []word, noun int) (phrase, bool) {
 			continue
 		}
 		p := phrase{
-			Count:  Count{N: n, Start: sentence[first].start, End: sentence[noun].end()},
+			Count:  Count{N: n, Start: sentence[first].start, End: sentence[noun].end(), NumberStart: sentence[first].start, NumberEnd: sentence[i].end()},
 			before: sentence[:first], adjectives: sentence[i+1 : noun], after: sentence[noun+1:],
 			spelled: n == 1 && sentence[i].lower != "1",
 		}
@@ -162,6 +169,8 @@ func (p phrase) isTotal() bool {
 type reader struct {
 	setting Setting
 	title   string
+	// itIsServer says that the last sentence was about the server.
+	itIsServer bool
 }
 
 // meansAll reports whether the phrase counts every tool of the server.
@@ -235,7 +244,7 @@ func (r reader) isServer(subject []word) bool {
 	if relatives[head.lower] {
 		return r.setting >= Introduction || r.mentionsServer(subject)
 	}
-	return serverWords[head.lower] || r.names(head) || r.setting == Summary || head.lower == "it" && r.setting >= Headline
+	return serverWords[head.lower] || r.names(head) || r.setting == Summary || head.lower == "it" && (r.setting >= Headline || r.itIsServer)
 }
 
 func (r reader) mentionsServer(words []word) bool {

@@ -62,6 +62,8 @@ func TestCounts(t *testing.T) {
 			"Acme provides 39 imaging tools":             "39",
 			"All 74 tools are available.":                "74",
 			"Reach it through twelve governed MCP tools": "12",
+			"This server keeps notes. It has 30+ tools.": "30+",
+			"Try Cursor. It has 30 tools.":               "",
 			"All three tools need a key.":                "",
 			"Cursor supports 40 tools.":                  "",
 			"4 tools":                                    "",

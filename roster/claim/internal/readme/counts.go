@@ -1,11 +1,13 @@
 package readme
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/claim/internal/prose"
+	"github.com/rollcall/rollcall/roster/internal/document"
 )
 
 // A Count is a statement of the number of tools.
@@ -13,6 +15,22 @@ type Count struct {
 	prose.Count
 	Line  int
 	Quote string
+
+	in     inline
+	source string
+}
+
+// Rewrite returns the edits of the page that make the count n.
+func (c Count) Rewrite(n int) (prose.Rewrite, error) {
+	rewrite := c.Count.Rewrite(c.in.text, n)
+	for i, e := range rewrite.Edits {
+		at := c.in.locate(c.source, e.Start, e.End)
+		if at < 0 {
+			return prose.Rewrite{}, fmt.Errorf("%w: the number has markup or a line break within it", document.ErrUnsafe)
+		}
+		rewrite.Edits[i].Start, rewrite.Edits[i].End = at, at+e.End-e.Start
+	}
+	return rewrite, nil
 }
 
 func (p *Page) readCounts(s *section, setting prose.Setting) {
@@ -27,9 +45,10 @@ func (p *Page) readCounts(s *section, setting prose.Setting) {
 			below = min(setting, prose.Body)
 		case setting != prose.Aside && (isOverAllTools(title, p.Title) || showcase.Covers(title)):
 			below = prose.Headline
-			if m := headingCount().FindStringSubmatch(title); m != nil {
-				n, _ := strconv.Atoi(m[1])
-				p.Counts = append(p.Counts, Count{prose.Count{N: n, Bound: prose.Bound(len(m[2]))}, sub.title.line, m[0]})
+			if m := headingCount().FindStringSubmatchIndex(title); m != nil {
+				n, _ := strconv.Atoi(title[m[2]:m[3]])
+				count := prose.Count{N: n, Bound: prose.Bound(m[5] - m[4]), Start: m[0], End: m[1], NumberStart: m[2], NumberEnd: m[3]}
+				p.Counts = append(p.Counts, Count{count, sub.title.line, title[m[0]:m[1]], sub.title, p.source})
 			}
 		case setting == prose.Aside || namesTools(s.title.text):
 			// Even a total in a category is its own, unless it closes them all.
@@ -39,10 +58,11 @@ func (p *Page) readCounts(s *section, setting prose.Setting) {
 		}
 		if below != prose.Aside {
 			// In "Available tools (12 tools)" the count leads, but for the title.
+			heading := sub.title
 			if at := strings.IndexAny(title, "0123456789"); at > 0 && namesTools(title[:at]) && toolWords.Covers(title[:at]) {
-				title = title[at:]
+				heading.text = strings.Repeat(" ", at) + title[at:]
 			}
-			p.count(inline{text: title, line: sub.title.line}, prose.Headline)
+			p.count(heading, prose.Headline)
 		}
 		p.readCounts(sub, below)
 	}
@@ -69,7 +89,7 @@ func (p *Page) count(in inline, setting prose.Setting) {
 	line, at := in.line, 0
 	for _, c := range prose.Counts(in.text, setting, p.Title) {
 		line, at = line+strings.Count(in.text[at:c.Start], "\n"), c.Start
-		p.Counts = append(p.Counts, Count{c, line, in.text[c.Start:c.End]})
+		p.Counts = append(p.Counts, Count{c, line, in.text[c.Start:c.End], in, p.source})
 	}
 }
 

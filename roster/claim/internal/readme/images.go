@@ -3,6 +3,7 @@ package readme
 import (
 	"strings"
 
+	"github.com/rollcall/rollcall/roster/claim/internal/prose"
 	"github.com/rollcall/rollcall/roster/internal/clientconfig"
 	"github.com/rollcall/rollcall/roster/internal/dockerrun"
 	"github.com/rollcall/rollcall/roster/internal/document"
@@ -17,11 +18,20 @@ type Image struct {
 	Detached bool
 	// Configured says that a client config on the page starts it.
 	Configured bool
+	Examples   []Example
+}
+
+// An Example is a command that starts an image.
+type Example struct {
+	Run *dockerrun.Run
+	// Env is the environment that a client config gives the command.
+	Env []clientconfig.Setting
 }
 
 var (
 	buildTag      = lazy(`\b(?:docker|podman) (?:buildx |image )?build\b.*?\s(?:-t|--tag)[ =]["']?([^\s"']+)`)
 	engineCommand = lazy(`\b(?:docker|podman) (?:container |image )?(?:run|pull) .*`)
+	placeholder   = lazy(`<[^<>\s][^<>]*>`)
 	// continuation matches the end of a line that goes on, in sh, PowerShell or cmd.
 	continuation = lazy("[ \t]*[\\\\`^][ \t]*(#.*)?\n$")
 )
@@ -92,7 +102,9 @@ func (f *imageFinder) command(text string) {
 		f.built[withoutLatest(m[1])] = true
 	}
 	// A placeholder such as <token> would be taken for a redirection.
-	text = strings.NewReplacer("<", "'{", ">", "}'").Replace(engineCommand().FindString(text))
+	text = placeholder().ReplaceAllStringFunc(engineCommand().FindString(text), func(words string) string {
+		return "{" + strings.Join(prose.Words(words), "-") + "}"
+	})
 	if text == "" {
 		return
 	}
@@ -100,7 +112,7 @@ func (f *imageFinder) command(text string) {
 	for _, argv := range commands {
 		if run, err := dockerrun.Parse(argv); err == nil {
 			_, detached := run.Value("detach")
-			f.add(Image{Reference: run.Image, Detached: detached})
+			f.add(Image{Reference: run.Image, Detached: detached, Examples: []Example{{Run: run}}})
 		}
 		f.add(Image{Reference: dockerrun.Pulled(argv)})
 	}
@@ -121,7 +133,7 @@ func (f *imageFinder) config(code string) {
 	entries, _ := clientconfig.Entries(root)
 	for _, entry := range entries {
 		if run, err := entry.Run(); err == nil {
-			f.add(Image{Reference: run.Image, Configured: true})
+			f.add(Image{Reference: run.Image, Configured: true, Examples: []Example{{run, entry.Env}}})
 		}
 	}
 }
@@ -133,6 +145,7 @@ func (f *imageFinder) add(image Image) {
 	if i, known := f.index[image.Reference]; known {
 		f.images[i].Configured = f.images[i].Configured || image.Configured
 		f.images[i].Detached = f.images[i].Detached && image.Detached
+		f.images[i].Examples = append(f.images[i].Examples, image.Examples...)
 		return
 	}
 	f.index[image.Reference], f.images = len(f.images), append(f.images, image)

@@ -18,6 +18,18 @@ type section struct {
 	subs   []*section
 }
 
+// lastLine returns the last line that holds any text of the section.
+func (s *section) lastLine() int {
+	last := s.title.line
+	for _, b := range s.blocks {
+		last = max(last, b.last)
+	}
+	if len(s.subs) > 0 {
+		last = max(last, s.subs[len(s.subs)-1].lastLine())
+	}
+	return last
+}
+
 // A block is one of a paragraph, a list, a table or a piece of code.
 type block struct {
 	text  inline
@@ -26,12 +38,15 @@ type block struct {
 	code  string
 	// opaque is set for a list or table in HTML, which is not read.
 	opaque bool
+	// last is the last line that holds any of it.
+	last int
 }
 
 // An item is one member of a list.
 type item struct {
 	text inline
 	rest []block
+	last int
 }
 
 // An inline is a run of text without its markup.
@@ -39,6 +54,47 @@ type inline struct {
 	text  string
 	spans []span
 	line  int
+	// pieces say where the text is in the source.
+	pieces []piece
+}
+
+// A piece is a run of an inline's text that starts at an offset of the source.
+type piece struct{ at, source int }
+
+// locate returns the offset in the source of a range of the text, or -1 if it is
+// spelled otherwise there.
+func (in inline) locate(source string, start, end int) int {
+	i := sort.Search(len(in.pieces), func(i int) bool { return in.pieces[i].at > start }) - 1
+	if i < 0 {
+		return -1
+	}
+	at := in.pieces[i].source + start - in.pieces[i].at
+	if !strings.HasPrefix(source[min(at, len(source)):], in.text[start:end]) {
+		return -1
+	}
+	return at
+}
+
+// A builder makes an inline.
+type builder struct {
+	strings.Builder
+	pieces []piece
+}
+
+var entityPattern = lazy(`&#?\w+;|\\_`)
+
+// add appends source text that starts at an offset, without its escapes.
+func (b *builder) add(text string, offset int) {
+	at := 0
+	if strings.ContainsAny(text, `&\`) {
+		for _, m := range entityPattern().FindAllStringIndex(text, -1) {
+			b.pieces = append(b.pieces, piece{b.Len(), offset + at})
+			b.WriteString(text[at:m[0]] + html.UnescapeString(strings.TrimPrefix(text[m[0]:m[1]], `\`)))
+			at = m[1]
+		}
+	}
+	b.pieces = append(b.pieces, piece{b.Len(), offset + at})
+	b.WriteString(text[at:])
 }
 
 // A span is a piece of an inline that is set as code or in bold.
@@ -118,11 +174,12 @@ func (o *outliner) blocks(into []block, node ast.Node) []block {
 	default:
 		return into
 	}
+	b.last = o.lastLine(node)
 	return append(into, b)
 }
 
 func (o *outliner) item(node ast.Node) item {
-	var it item
+	it := item{last: o.lastLine(node)}
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		it.rest = o.blocks(it.rest, child)
 	}
@@ -142,13 +199,31 @@ func (o *outliner) lineOf(node ast.Node) int {
 	return 0
 }
 
+// lastLine returns the last line of the node, or 0 if it holds no text.
+func (o *outliner) lastLine(node ast.Node) int {
+	for child := node.LastChild(); child != nil && child.Type() == ast.TypeBlock; child = child.PreviousSibling() {
+		if line := o.lastLine(child); line > 0 {
+			return line
+		}
+	}
+	lines := node.Lines()
+	if lines.Len() == 0 {
+		return 0
+	}
+	line := o.lineAt(lines.At(lines.Len() - 1).Start)
+	if node.Kind() == ast.KindFencedCodeBlock {
+		line++
+	}
+	return min(line, len(o.starts))
+}
+
 func (o *outliner) lineAt(offset int) int {
 	return sort.SearchInts(o.starts, offset+1)
 }
 
 func (o *outliner) inline(node ast.Node) inline {
 	in := inline{line: o.lineOf(node)}
-	var out strings.Builder
+	var out builder
 	var starts []int
 	_ = ast.Walk(node, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
@@ -164,7 +239,7 @@ func (o *outliner) inline(node ast.Node) inline {
 			}
 		case *ast.Text:
 			if entering {
-				out.WriteString(html.UnescapeString(strings.ReplaceAll(string(node.Value(o.source)), `\_`, "_")))
+				out.add(string(node.Value(o.source)), node.Segment.Start)
 				if node.SoftLineBreak() || node.HardLineBreak() {
 					out.WriteByte('\n')
 				}
@@ -179,7 +254,7 @@ func (o *outliner) inline(node ast.Node) inline {
 		}
 		return ast.WalkContinue, nil
 	})
-	in.text = out.String()
+	in.text, in.pieces = out.String(), out.pieces
 	return in
 }
 
@@ -192,21 +267,25 @@ func (o *outliner) html(node *ast.HTMLBlock) {
 		source += string(node.ClosureLine.Value(o.source))
 	}
 	line, at, spanStart := o.lineOf(node), 0, 0
-	var out strings.Builder
+	offset := 0
+	if node.Lines().Len() > 0 {
+		offset = node.Lines().At(0).Start
+	}
+	var out builder
 	var spans []span
 	take := func() inline {
-		in := inline{out.String(), spans, line - strings.Count(out.String(), "\n")}
-		out.Reset()
+		in := inline{out.String(), spans, line - strings.Count(out.String(), "\n"), out.pieces}
+		out = builder{}
 		spans, spanStart = nil, 0
 		return in
 	}
 	paragraph := func() {
 		if in := take(); strings.TrimSpace(in.text) != "" {
-			o.current.blocks = append(o.current.blocks, block{text: in})
+			o.current.blocks = append(o.current.blocks, block{text: in, last: line})
 		}
 	}
 	for _, m := range tagPattern().FindAllStringSubmatchIndex(source, -1) {
-		out.WriteString(html.UnescapeString(source[at:m[0]]))
+		out.add(source[at:m[0]], offset+at)
 		line, at = line+strings.Count(source[at:m[1]], "\n"), m[1]
 		if m[2] < 0 {
 			continue
@@ -234,7 +313,7 @@ func (o *outliner) html(node *ast.HTMLBlock) {
 			paragraph()
 		}
 	}
-	out.WriteString(html.UnescapeString(source[at:]))
+	out.add(source[at:], offset+at)
 	line += strings.Count(source[at:], "\n")
 	paragraph()
 }

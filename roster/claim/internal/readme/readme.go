@@ -23,6 +23,12 @@ type Page struct {
 	// Partial says that the page does not offer Tools as all there are.
 	Partial bool
 	Images  []Image
+
+	source string
+	// runs are those that Tools come from, and whole says that they are offered as
+	// all, whatever the counts say.
+	runs  []run
+	whole bool
 }
 
 // Read reads a page, whose lines end in "\n".
@@ -31,7 +37,7 @@ func Read(text string) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{}
+	page := &Page{source: text}
 	// The title says nothing of what the sections beneath it are about.
 	if len(root.subs) > 0 && root.subs[0].level <= 2 && !toolWords.Covers(root.subs[0].title.text) && !elsewhere.Covers(root.subs[0].title.text) {
 		top := root.subs[0]

@@ -41,6 +41,9 @@ func TestTools(t *testing.T) {
 		"beside groups":       {"## Tools\n" + table + "### Tool groups\n- 'readonly': Only reads a.\n", "get_a put_a"},
 		"beside an unchecked": {"## Tools\n" + list + "<!--\n- 'old_a': x\n-->\n", "get_a put_a"},
 
+		"registered":     {"## Registered Tools\n| Category | Tools |\n|-|-|\n| Reading | 'get_a', 'get_b' |\n", "get_a get_b"},
+		"counted series": {"## MCP\n2 tools available: 'get_a', 'put_a'.", "get_a put_a"},
+
 		"a category like a label": {"## Tools\n### Notes\n" + list + "### Custom fields\n| Tool |\n|-|\n| 'get_b' |\n", "get_a put_a get_b"},
 
 		"an unclear label": {"## Tools\n### Notes\n" + list + "### Custom fields\n- 'get_b': Gets a b.\n", "some: get_a put_a"},
@@ -75,9 +78,11 @@ func TestTools(t *testing.T) {
 
 func TestCounts(t *testing.T) {
 	for text, want := range map[string]string{
-		"A gateway\nwith twelve governed MCP tools.": "12 at 4",
-		"<p align=center>\n<b>81</b> MCP tools</p>":  "81 at 4",
-		"## Tools (64)": "64 at 3",
+		"A gateway\nwith twelve governed MCP tools.":                         "12 at 4",
+		"<p align=center>\n<b>81</b> MCP tools</p>":                          "81 at 4",
+		"## MCP\n3 tools available.":                                         "3 at 4",
+		"## Why use it?\nIt provides 30+ tools.":                             "30 at 4",
+		"## Tools (64)":                                                      "64 at 3",
 		"## Features\n- **74 tools** in all areas":                           "74 at 4",
 		"## Tools\n### Notes (4 tools)\n### Tags\n**9 tools total**":         "9 at 6",
 		"## Tools\n### Notes\nThe server has 4 tools.\n### Tags":             "",

@@ -8,8 +8,10 @@ import (
 
 // A run is one table, list or row of headings that seems to name tools.
 type run struct {
-	names []string
-	line  int
+	names   []string
+	entries []entry
+	// section is the one that it is in.
+	section *section
 	// titled is set for a column that is headed "Tool".
 	titled bool
 	// described is set if the names do not stand bare.
@@ -19,10 +21,35 @@ type run struct {
 	doubtful bool
 }
 
+// An entry is the row, item, heading or sentence that names some tools.
+type entry struct {
+	form  form
+	names []string
+	text  inline
+	// last is the last line of what is said of them.
+	last int
+	// cells, header and column place a cell in its table.
+	cells, header []inline
+	column        int
+}
+
+// A form is a kind of entry.
+type form int
+
+const (
+	asSeries form = iota // "Reading: `a`, `b`"
+	asCell
+	asItem
+	asHeading
+	asLabel // a paragraph that opens with the name
+)
+
 // A lister gathers the runs of one page.
 type lister struct {
 	title string
 	runs  []run
+	// current is the section that is being read.
+	current *section
 	// whole is set once a run was found under a heading for all tools, and
 	// partial once the page has shown that it has more.
 	whole, partial bool
@@ -44,10 +71,8 @@ func (p *Page) readTools(root *section) {
 		if r.doubtful || usual == 0 && (!r.titled || len(r.names) > 2) || !r.titled && !r.described && 2*usual < len(r.names) {
 			continue
 		}
+		p.runs, p.ToolsLine = append(p.runs, r), cmp.Or(p.ToolsLine, r.entries[0].text.line)
 		for _, name := range r.names {
-			if p.Tools == nil {
-				p.ToolsLine = r.line
-			}
 			if !seen[name] {
 				seen[name], p.Tools = true, append(p.Tools, name)
 			}
@@ -57,6 +82,7 @@ func (p *Page) readTools(root *section) {
 		l.partial = l.partial || slices.ContainsFunc(r.names, func(name string) bool { return !seen[name] && (spelledSo(name) || !r.doubtful) })
 	}
 	p.Partial = p.Tools != nil && (l.partial || !l.whole)
+	p.whole = !p.Partial
 }
 
 func countFunc(names []string, counts func(string) bool) int {
@@ -77,11 +103,17 @@ func (l *lister) usualSpelling() spelling {
 	return spelling(slices.Index(votes[:], slices.Max(votes[:])))
 }
 
-func (l *lister) add(line int, names []string) *run {
-	if names == nil {
+func (l *lister) add(entries ...entry) *run {
+	r := run{section: l.current}
+	for _, e := range entries {
+		if e.names != nil {
+			r.names, r.entries = append(r.names, e.names...), append(r.entries, e)
+		}
+	}
+	if r.names == nil {
 		return &run{}
 	}
-	l.runs = append(l.runs, run{names: names, line: line})
+	l.runs = append(l.runs, r)
 	return &l.runs[len(l.runs)-1]
 }
 
@@ -94,12 +126,15 @@ func (l *lister) doubtSince(start int) {
 
 // search looks for tools outside the sections that are headed so.
 func (l *lister) search(s *section) {
+	l.current = s
 	for i, b := range s.blocks {
 		before := len(l.runs)
 		switch {
 		case i > 0 && announcesTools(s.blocks[i-1].text.text):
 			l.blocks(s.blocks[i-1 : i+1])
 			l.whole = l.whole || len(l.runs) > before && l.isOfServer(s)
+		case l.isOfServer(s) && labelsAllTools(b.text):
+			l.add(entry{names: listedNames(b.text), text: b.text, last: b.last})
 		case b.rows != nil && slices.ContainsFunc(b.rows[0], isToolColumn):
 			l.table(b.rows)
 		case b.items != nil && isFeatures(s) && (i == 0 || !isOtherList(s.blocks[i-1].text.text)):
@@ -133,6 +168,12 @@ func (l *lister) isOfServer(s *section) bool {
 	return s.level <= 1 || general.Covers(withoutTitle(s.title.text, l.title))
 }
 
+// labelsAllTools reports whether a text opens as "3 tools available:" does.
+func labelsAllTools(in inline) bool {
+	label, _, found := strings.Cut(in.text, ":")
+	return found && isOverAllTools(label, "") && listedNames(in) != nil
+}
+
 func isFeatures(s *section) bool {
 	isHeadedSo := func(s *section) bool { return s != nil && s.title.text != "" && featureWords.Covers(s.title.text) }
 	return isHeadedSo(s) || isHeadedSo(s.parent) && !isOtherList(s.title.text)
@@ -144,20 +185,21 @@ func isAction(name string) bool {
 
 // section reads a section of tools, or a category in one.
 func (l *lister) section(s *section) {
+	l.current = s
 	start := len(l.runs)
 	l.blocks(s.blocks)
-	var headed []string
-	line, lastTool := 0, -1
+	var headed []entry
+	lastTool := -1
 	for i, sub := range s.subs {
 		if names := headingNames(sub); names != nil {
-			headed, line, lastTool = append(headed, names...), cmp.Or(line, sub.title.line), i
+			headed, lastTool = append(headed, entry{form: asHeading, names: names, text: sub.title, last: sub.lastLine()}), i
 		}
 	}
 	// Where the tools are headings, another list above them is of something else.
-	if headed != nil && !slices.ContainsFunc(l.runs[start:], func(r run) bool { return slices.Contains(r.names, headed[0]) }) {
+	if headed != nil && !slices.ContainsFunc(l.runs[start:], func(r run) bool { return slices.Contains(r.names, headed[0].names[0]) }) {
 		l.doubtSince(start)
 	}
-	l.add(line, headed).described = true
+	l.add(headed...).described = true
 	listed := len(l.runs) > start
 	for i, sub := range s.subs {
 		before := len(l.runs)
@@ -202,20 +244,25 @@ func headingNames(s *section) []string {
 }
 
 func (l *lister) blocks(blocks []block) {
-	var labels []string
+	var labels []entry
 	// lead is the text that the next list follows on from.
-	lead, line, start := "", 0, len(l.runs)
+	lead, start, previous := "", len(l.runs), 0
 	for _, b := range blocks {
 		before := len(l.runs)
+		// What follows a label is about its tool, unless it is a paragraph of its own.
+		if last := len(labels) - 1; last >= 0 && labels[last].last == previous && (b.text.text == "" || isParameters(b)) {
+			labels[last].last = max(b.last, previous)
+		}
+		previous = max(b.last, previous)
 		switch text := strings.TrimSpace(b.text.text); {
 		case b.opaque:
 			l.partial = true
 		case text != "":
 			lead, l.partial = text, l.partial || admitsMore(text)
 			if names := leadingNames(b.text, false); names != nil && isLabel(b.text) {
-				labels, line = append(labels, names...), cmp.Or(line, b.text.line)
+				labels = append(labels, entry{form: asLabel, names: names, text: b.text, last: b.last})
 			} else if labels == nil {
-				l.add(b.text.line, listedNames(b.text))
+				l.add(entry{names: listedNames(b.text), text: b.text, last: b.last})
 			}
 			continue
 		case b.rows != nil && slices.ContainsFunc(b.rows[0], isToolColumn):
@@ -234,7 +281,7 @@ func (l *lister) blocks(blocks []block) {
 			lead = ""
 		}
 	}
-	l.add(line, labels)
+	l.add(labels...)
 	if slices.ContainsFunc(l.runs[start:], func(r run) bool { return r.titled }) {
 		l.doubtSince(start)
 	}
@@ -243,9 +290,8 @@ func (l *lister) blocks(blocks []block) {
 // list takes the items that are tools, and looks into those that are
 // categories.
 func (l *lister) list(items []item) {
-	var names []string
+	var named []entry
 	var others []item
-	line := 0
 	for _, it := range items {
 		found := leadingNames(it.text, false)
 		if word, _, ok := strings.Cut(it.text.text, ":"); found == nil && ok && isPlainWord(word) {
@@ -254,10 +300,10 @@ func (l *lister) list(items []item) {
 		if found == nil {
 			others = append(others, it)
 		} else {
-			names, line = append(names, found...), cmp.Or(line, it.text.line)
+			named = append(named, entry{form: asItem, names: found, text: it.text, last: it.last})
 		}
 	}
-	added := l.add(line, names)
+	added := l.add(named...)
 	added.doubtful, added.described = 2*len(others) > len(items), strings.Count(items[0].text.text, " ") > 2
 	for _, it := range others {
 		label, _, _ := strings.Cut(it.text.text, ":")
@@ -265,13 +311,13 @@ func (l *lister) list(items []item) {
 			continue
 		}
 		before := len(l.runs)
-		l.add(it.text.line, listedNames(it.text))
+		l.add(entry{names: listedNames(it.text), text: it.text, last: it.last})
 		l.blocks(it.rest)
-		if names != nil || mayBeOtherList(label) {
+		if named != nil || mayBeOtherList(label) {
 			l.doubtSince(before)
 		}
 		// An item that was not understood may be a tool.
-		l.partial = l.partial || len(l.runs) == before && (names != nil || admitsMore(it.text.text))
+		l.partial = l.partial || len(l.runs) == before && (named != nil || admitsMore(it.text.text))
 	}
 }
 
@@ -282,26 +328,24 @@ func isToolColumn(title inline) bool {
 func (l *lister) table(rows [][]inline) {
 	header, rows := rows[0], rows[1:]
 	columns, titled := nameColumnsOf(header, rows)
-	var names []string
-	line := 0
+	var named []entry
 	for _, row := range rows {
 		for _, i := range columns {
 			found, text := cellNames(row[i]), row[i].text
-			if names == nil {
-				line = row[i].line
+			if found != nil {
+				named = append(named, entry{asCell, found, row[i], row[i].line, row, header, i})
 			}
-			names = append(names, found...)
 			isCategory := strings.TrimSpace(row[len(row)-1].text) == "" && len(row) > 1
 			l.partial = l.partial || found == nil && text != "" && !isCategory || selective.In(header[i].text) ||
 				strings.ContainsAny(text, "*…") || strings.Contains(text, "...") || admitsMore(text)
 		}
 	}
-	if names != nil {
-		l.add(line, names).titled = titled
+	if named != nil {
+		l.add(named...).titled = titled
 	} else if !otherColumns.In(header[0].text) {
 		// A table that was not understood may hold tools.
 		for _, cell := range slices.Concat(rows...) {
-			l.add(cell.line, cellNames(cell)).doubtful = true
+			l.add(entry{names: cellNames(cell), text: cell}).doubtful = true
 		}
 	}
 }

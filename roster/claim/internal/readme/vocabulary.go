@@ -22,11 +22,13 @@ var (
 	withdrawn = prose.NewSet("planned future upcoming todo roadmap soon deprecated removed legacy renamed changelog")
 	// showcase make up the headings under which a server describes itself.
 	showcase = prose.NewSet(`features feature key highlights overview about introduction summary description components
-		capabilities what is it this does do you get s included inside at a glance why main and`)
+		capabilities what is it this does do you get s included inside at a glance why main and
+		use using choose should i mcp server the`)
 	// toolWords make up a heading that stands over all of a server's tools.
 	toolWords = prose.NewSet(`tools tool mcp available supported provided exposed included implemented all the
 		list of reference catalog catalogue overview inventory summary server api and features capabilities
-		resources prompts total full complete our s usage documentation descriptions details functions categories`)
+		resources prompts total full complete our s usage documentation descriptions details functions categories
+		registered offered defined declared bundled built in current currently existing active by category`)
 	// general make up the headings that the one over all tools may stand under.
 	general = prose.NewSet(`features capabilities components overview about usage use using how to api reference documentation
 		getting started mcp server the and available tools tool functionality what it does s included core details guide`)

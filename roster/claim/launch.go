@@ -1,0 +1,280 @@
+package claim
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rollcall/rollcall/roster/claim/internal/prose"
+	"github.com/rollcall/rollcall/roster/internal/document"
+	"github.com/rollcall/rollcall/roster/internal/secret"
+)
+
+// A Launch is how a record says to start its server. None of it comes from the
+// environment of this process. Its String and its JSON show no secret.
+type Launch struct {
+	// Env holds NAME=value pairs. What the record leaves to its user has a dummy.
+	Env []string
+	// Entrypoint, unless it is nil, and WorkingDir replace the image's.
+	Entrypoint []string
+	WorkingDir string
+	// Unread names the settings that could not be applied.
+	Unread []string
+
+	args []string
+	// expands says that $NAME in args stands for a variable of Env, and appends
+	// that args follow the image's Cmd rather than replace it.
+	expands, appends bool
+	// private is set for a user's own file, any value of which may be a secret.
+	private bool
+	// hidden holds what to show for a value of Env, and for args under "".
+	hidden map[string]string
+}
+
+// IsZero reports whether the launch leaves the image's config as it is.
+func (l Launch) IsZero() bool {
+	return l.Env == nil && l.args == nil && l.Entrypoint == nil && l.WorkingDir == "" && l.Unread == nil
+}
+
+// Args returns the server's arguments, in place of the image's Cmd, or nil if that
+// stays as it is.
+func (l Launch) Args(cmd []string) []string {
+	args := slices.Clone(l.args)
+	for i := 0; l.expands && i < len(args); i++ {
+		args[i] = os.Expand(args[i], l.variable)
+	}
+	if l.appends && args != nil {
+		return slices.Concat(cmd, args)
+	}
+	return args
+}
+
+// With returns the launch with a user's own variables, and arguments unless nil,
+// in place of the record's.
+func (l Launch) With(env, args []string) Launch {
+	l.Env, l.hidden = slices.Clone(l.Env), maps.Clone(l.hidden)
+	for _, pair := range env {
+		name, value, _ := strings.Cut(pair, "=")
+		l.set(name, value)
+		l.hide(name, "<given>")
+	}
+	if args != nil {
+		l.args, l.expands, l.appends = args, false, false
+		l.hide("", "<given>")
+	}
+	return l
+}
+
+// Public returns the values that are known to be no secrets.
+func (l Launch) Public() []string {
+	var values []string
+	for _, pair := range l.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		if l.showVariable(pair) == pair || l.hidden[name] == shownDummy && (!l.private || value == dummy(name, "")) {
+			values = append(values, value)
+		}
+	}
+	for i, arg := range l.showArgs(l.args, l.hidden[""]) {
+		if l.hidden[""] == "" && arg == l.args[i] {
+			values = append(values, arg)
+		}
+	}
+	return values
+}
+
+func (l Launch) index(name string) int {
+	return slices.IndexFunc(l.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+}
+
+func (l Launch) variable(name string) string {
+	if i := l.index(name); i >= 0 {
+		return l.Env[i][len(name+"="):]
+	}
+	return ""
+}
+
+// maxSettings bounds the work on one record. The largest real ones have about 100.
+const maxSettings = 1000
+
+func (l *Launch) set(name, value string) {
+	delete(l.hidden, name)
+	switch i := l.index(name); {
+	case name == "" || strings.Contains(name, "="):
+	case i >= 0:
+		l.Env[i] = name + "=" + value
+	case len(l.Env) < maxSettings:
+		l.Env = append(l.Env, name+"="+value)
+	default:
+		l.Unread = []string{"more than " + strconv.Itoa(maxSettings) + " variables"}
+	}
+}
+
+const shownDummy = "<dummy>"
+
+// setDummy sets a variable whose value the record leaves to its user.
+func (l *Launch) setDummy(name, value string) {
+	l.set(name, value)
+	l.hide(name, shownDummy)
+}
+
+func (l *Launch) hide(name, shown string) {
+	if l.hidden == nil {
+		l.hidden = map[string]string{}
+	}
+	l.hidden[name] = shown
+}
+
+func (l Launch) showVariable(pair string) string {
+	name, value, _ := strings.Cut(pair, "=")
+	if l.private && !secret.Harmless(name, value) {
+		value = secret.Redacted
+	}
+	return name + "=" + cmp.Or(l.hidden[name], secret.Redact(name, value))
+}
+
+func (l Launch) showArgs(args []string, hidden string) []string {
+	switch {
+	case hidden != "" && len(args) > 0:
+		return []string{hidden}
+	case l.private:
+		args, _ = secret.Placeholders(args, l.Env)
+	}
+	return secret.RedactArgs(args)
+}
+
+// shownLaunch is a launch without its secrets.
+type shownLaunch struct {
+	Env        []string `json:"env,omitempty"`
+	Entrypoint []string `json:"entrypoint,omitempty"`
+	WorkingDir string   `json:"workingDir,omitempty"`
+	Args       []string `json:"args,omitempty"`
+	Unread     []string `json:"unread,omitempty"`
+}
+
+func (l Launch) shown() shownLaunch {
+	shown := shownLaunch{Entrypoint: l.showArgs(l.Entrypoint, ""), WorkingDir: l.WorkingDir, Args: l.showArgs(l.args, l.hidden[""]), Unread: l.Unread}
+	for _, pair := range l.Env {
+		shown.Env = append(shown.Env, l.showVariable(pair))
+	}
+	return shown
+}
+
+// MarshalJSON writes env, entrypoint, workingDir, args and unread.
+func (l Launch) MarshalJSON() ([]byte, error) { return json.Marshal(l.shown()) }
+
+// String spells the launch as flags, as in "-e TOKEN=<dummy> -- --read-only".
+func (l Launch) String() string {
+	var words []string
+	add := func(flag string, values ...string) {
+		if len(values) > 0 {
+			words = append(words, flag)
+		}
+		for _, value := range values {
+			if value == "" || strings.ContainsAny(value, " \t\n\"'") {
+				value = strconv.Quote(value)
+			}
+			words = append(words, value)
+		}
+	}
+	shown := l.shown()
+	for _, pair := range shown.Env {
+		add("-e", pair)
+	}
+	add("--entrypoint", shown.Entrypoint...)
+	if l.WorkingDir != "" {
+		add("--workdir", l.WorkingDir)
+	}
+	add("--", shown.Args...)
+	if l.Unread != nil {
+		words = append(words, "(not applied: "+strings.Join(l.Unread, ", ")+")")
+	}
+	return strings.Join(words, " ")
+}
+
+// An input is a value that a record declares for its user to give. The formats
+// spell the same few facts about one in many ways.
+type input struct {
+	name string
+	node *document.Node
+	// required is for a format that says so outside the node.
+	required bool
+}
+
+func (in input) is(keys ...string) bool { return in.node.First(keys...).Text() == "true" }
+func (in input) isSecret() bool         { return in.is("isSecret", "is_secret", "secret", "sensitive") }
+func (in input) isRequired() bool {
+	return in.required || in.is("isRequired", "is_required", "required")
+}
+
+// values returns the input's value or default, which may be a list. Failing
+// those, one that is required has a dummy.
+func (in input) values() (values []string, isDummy bool) {
+	for _, key := range []string{"value", "default"} {
+		if values := texts(in.node.Get(key)); values != nil {
+			return values, false
+		}
+	}
+	if !in.isRequired() {
+		return nil, false
+	}
+	for _, key := range []string{"example", "examples", "placeholder", "choices", "enum"} {
+		if values := texts(in.node.Get(key)); values != nil && !secret.IsReference(values[0]) {
+			return values[:1], in.isSecret()
+		}
+	}
+	return []string{dummy(in.name, in.node.First("format", "type").Text())}, true
+}
+
+// setInput sets a variable to the value of an input, if it has one.
+func (l *Launch) setInput(name string, in input) {
+	if values, isDummy := in.values(); isDummy {
+		l.setDummy(name, values[0])
+	} else if values != nil {
+		l.set(name, strings.Join(values, ","))
+	}
+}
+
+// dummyFolder is one that nearly every image has.
+const dummyFolder = "/tmp"
+
+// dummy returns a value of the shape that a setting's type or name calls for,
+// since servers check that before they list their tools.
+func dummy(name, kind string) string {
+	words := append([]string{""}, prose.Words(name)...)
+	has := func(endings ...string) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool {
+			return kind == ending || strings.HasSuffix(words[len(words)-1], ending)
+		})
+	}
+	switch {
+	case kind == "boolean":
+		return "false"
+	case kind == "number", kind == "integer", slices.Contains(words, "port"):
+		return "1"
+	case has("url", "uri", "endpoint"):
+		return "https://example.invalid"
+	case has("host", "hostname", "domain"):
+		return "example.invalid"
+	case has("email"):
+		return "user@example.invalid"
+	case has("filepath", "path", "paths", "dir", "directory", "directories", "folder"):
+		return dummyFolder
+	}
+	return "placeholder"
+}
+
+// texts returns the scalars of a list, or a lone one that is not empty.
+func texts(node *document.Node) []string {
+	if node.Text() != "" {
+		return []string{node.Text()}
+	}
+	var values []string
+	for _, item := range node.Items() {
+		values = append(values, item.Text())
+	}
+	return values
+}
