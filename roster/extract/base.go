@@ -34,7 +34,7 @@ func stockLayers(history []v1.History, layers int) int {
 	if count != layers {
 		return 0
 	}
-	stock, isRuntime := 0, false
+	stock, scripts, isRuntime := 0, 0, false
 	for i, step := range steps {
 		switch {
 		case below[i] == layers:
@@ -46,10 +46,12 @@ func stockLayers(history []v1.History, layers int) int {
 		case shellCmd.MatchString(step) && below[i] == 1:
 			stock = 1
 		case runtimeCmd.MatchString(step) && (isRuntime || below[i] == 1):
-			return below[i]
+			return below[i] - scripts
+		case entrypoint.MatchString(step) && isRuntime:
+			scripts = 1 // the last layer, which most images start through
 		case runtimeEnv.MatchString(step):
 			isRuntime = true
-		case strings.HasPrefix(step, "CMD "), foreignStep.MatchString(step) && !entrypoint.MatchString(step):
+		case strings.HasPrefix(step, "CMD "), foreignStep.MatchString(step):
 			return stock
 		}
 	}

@@ -21,11 +21,11 @@ func TestStockLayers(t *testing.T) {
 		steps string
 		stock int
 	}{
-		"node on alpine":      {alpine + node + app, 4},
+		"node on alpine":      {alpine + node + app, 3},
 		"python on debian":    {debian + python + app, 3},
 		"the classic builder": {`+/bin/sh -c #(nop) ADD file:a1 in / |/bin/sh -c #(nop)  CMD ["/bin/bash"]|` + app, 1},
 		"no runtime image":    {debian + `+RUN apt-get install nodejs|CMD ["node"]|` + app, 1},
-		"a parent's files":    {alpine + node + `+COPY .env /app|CMD ["bash"]|` + app, 4},
+		"a parent's files":    {alpine + node + `+COPY .env /app|CMD ["bash"]|` + app, 3},
 		"a parent's package":  {debian + `ENV NODE_VERSION=22|+RUN curl node && npm i -g server|CMD ["node"]|` + app, 1},
 		"a parent's runtime":  {debian + `ENV NODE_VERSION=22|+COPY . /app|CMD ["node"]|` + app, 1},
 		"a flattened image":   {`+COPY / / # buildkit|CMD ["bash"]|` + app, 0},

@@ -58,3 +58,28 @@ func TestRelays(t *testing.T) {
 		}
 	}
 }
+
+func TestStartUpScripts(t *testing.T) {
+	program := serving(`import fs from "fs"; import "dotenv/config"; add("a");
+		if (fs.existsSync("flag") || process.env.MORE || process.env.npm_package_config_more) add("b");`).with("other", "")
+	for script, want := range map[string]string{
+		`mkdir -p logs /app; date > logs/t; chown -R node .; node --version; cp other logs`: "complete [a] []",
+		`cp other flag`:                       "partial [a] [b]",
+		`touch "/app/$(date)"`:                "partial [] [a b]",
+		`echo MORE=1 >> .env`:                 "partial [a] [b]",
+		`sed -i s/a/c/ index.js`:              "partial [] [a]",
+		`curl -sSo flag "$URL"`:               "partial [a] [b]",
+		`node other`:                          "partial [] [a]",
+		`[ -f /.dockerenv ] && export MORE=1`: "partial [a] [b]",
+		`export npm_lifecycle_event=start`:    "partial [a] [b]",
+	} {
+		config := v1.ImageConfig{Cmd: []string{"sh", "-c", script + "; exec node index.js"}, WorkingDir: "/app"}
+		r, err := static.Read(t.Context(), program.image(), config, static.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(r.Status, " ", roster.Names(r.Tools), roster.Names(r.PossibleTools)); got != want {
+			t.Errorf("%s gives %s, want %s: %v", script, got, want, r.Gaps)
+		}
+	}
+}

@@ -15,8 +15,8 @@ import (
 
 // secretsOf finds the inputs that hold a secret when the program starts. A
 // script may have renamed or cut one, so they are those that change when the
-// launch is followed without it.
-func secretsOf(image *imagefs.FS, config v1.ImageConfig, opts Options, plan *launch.Plan) survey.Secrets {
+// launch is followed without it, in a copy of the image that no script has touched.
+func secretsOf(image imagefs.FS, config v1.ImageConfig, opts Options, plan *launch.Plan) survey.Secrets {
 	values := secret.Given(opts.Env, opts.Args, opts.Mounts, opts.Public)
 	secrets := survey.Secrets{Masker: secret.NewMasker(values), Inputs: map[string]bool{}}
 	for _, v := range values {
@@ -38,7 +38,7 @@ func secretsOf(image *imagefs.FS, config v1.ImageConfig, opts Options, plan *lau
 		}
 		return list
 	}
-	public := launch.Resolve(image, config, without(opts.Env), without(opts.Args))
+	public := launch.Resolve(&image, config, without(opts.Env), without(opts.Args))
 	// Where a secret chose the program, the plans say nothing of each other.
 	alike := public.Kind == plan.Kind
 	for name, text := range plan.Env {

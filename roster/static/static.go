@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"slices"
 	"strings"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -66,8 +67,9 @@ func Read(ctx context.Context, fsys fs.FS, config v1.ImageConfig, opts Options) 
 	image := imagefs.New(fsys)
 	image.Memory = memory.NewMeter(ctx, opts.Reserve)
 	image.Mount(opts.Mounts)
+	untouched := *image
 	plan := launch.Resolve(image, config, opts.Env, opts.Args)
-	secrets := secretsOf(image, config, opts, plan)
+	secrets := secretsOf(untouched, config, opts, plan)
 	r := roster.New(roster.Static)
 	r.Scheme = roster.StaticScheme
 	r.Gaps, r.Assumptions = append(r.Gaps, plan.Gaps...), append(r.Assumptions, plan.Assumptions...)
@@ -88,10 +90,14 @@ func Read(ctx context.Context, fsys fs.FS, config v1.ImageConfig, opts Options) 
 	if err := cmp.Or(image.Err(), ctx.Err(), err); err != nil {
 		return nil, secrets.Masker.Err(err)
 	}
-	if gap := image.Refused(); gap != nil && len(r.Gaps) == 0 {
-		r.Gaps = append(r.Gaps, *gap)
+	refused := image.Refused()
+	if refused != nil && !slices.ContainsFunc(r.Gaps, func(gap roster.Gap) bool { return strings.Contains(gap.Reason, refused.Reason) }) {
+		r.Gaps = append(r.Gaps, *refused)
+	}
+	// The program may not be the one that was read, or may find other files.
+	if (refused != nil || len(plan.Gaps) > 0) && r.Status != roster.Absent && opts.Marker == "" {
 		r.Status, r.OptionalComplete = roster.Partial, false
-		r.PossibleTools, r.Tools = append(r.PossibleTools, r.Tools...), []roster.Tool{}
+		r.PossibleTools, r.Tools = append(r.Tools, r.PossibleTools...), []roster.Tool{}
 	}
 	maskMessages(r, secrets.Masker)
 	if plan.Kind == launch.Relay {

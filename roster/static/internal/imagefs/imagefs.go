@@ -33,6 +33,7 @@ type FS struct {
 	Memory *memory.Meter
 
 	mounts      fstest.MapFS
+	touched     []string
 	refused     *roster.Gap
 	root, added fs.FS
 	err         error
@@ -122,6 +123,9 @@ func (f *FS) Stat(name string) (fs.FileInfo, bool) {
 // Peek is like [FS.Stat] for what no stock base has, such as a module of the
 // server's, wherever it is looked for.
 func (f *FS) Peek(name string) (fs.FileInfo, bool) {
+	if f.isTouched(name) {
+		_ = f.refuse(name, errTouched)
+	}
 	view, name := f.added, relative(name)
 	if mounted, ok := f.mounted(name); ok {
 		view, name = f.mounts, mounted

@@ -18,7 +18,8 @@ const MaxFileSize = 64 << 20
 // ErrTooLarge is returned for a file over [MaxFileSize].
 var ErrTooLarge = fmt.Errorf("file is larger than %d MiB", MaxFileSize>>20)
 
-// Refused returns a gap for the first file that a limit kept from being read.
+// Refused returns a gap for the first file that was wanted and is not known: it is
+// past a limit, or a start-up script changes it.
 func (f *FS) Refused() *roster.Gap { return f.refused }
 
 func (f *FS) refuse(name string, err error) error {

@@ -2,44 +2,31 @@ package launch
 
 import (
 	"maps"
+	"regexp"
 	"strings"
 )
 
-// ParseDotenv reads a .env file in the dialect that Node and python-dotenv
-// share. Whether ${NAME} expands differs between readers, so a value that has
-// one is [Unread].
+var dotenvEntry = regexp.MustCompile(`(?m)^[ \t]*(?:export +)?([\w.-]+)[ \t]*([=:])(?:[ \t]*"([^"]*)"|[ \t]*'([^']*)'|(.*?))(?:[ \t]+#.*)?[ \t]*$`)
+
+// ParseDotenv reads a .env file in the dialect that its readers share. A value on
+// which they differ, as they do on $NAME, escapes and an attached #, is [Unread].
 func ParseDotenv(text string) map[string]string {
 	values := map[string]string{}
-	for text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"); text != ""; {
-		line, rest, _ := strings.Cut(text, "\n")
-		name, value, ok := strings.Cut(line, "=")
-		name = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "export "))
-		if value = strings.TrimLeft(value, " \t"); !ok || name == "" || name[0] == '#' {
-			text = rest
-			continue
-		}
-		if quoted := text[len(line)-len(value):]; strings.IndexAny(value, `"'`) == 0 {
-			if inner, after, closed := strings.Cut(quoted[1:], quoted[:1]); closed {
-				if value = inner; quoted[0] == '"' {
-					value = strings.ReplaceAll(inner, `\n`, "\n")
-				}
-				_, rest, _ = strings.Cut(after, "\n")
-			}
-		} else {
-			value, _, _ = strings.Cut(" "+value, " #")
-			value = strings.TrimSpace(value)
-		}
-		if strings.Contains(value, "${") {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	for _, match := range dotenvEntry.FindAllStringSubmatch(text, -1) {
+		name, separator, double, single, plain := match[1], match[2], match[3], match[4], strings.TrimSpace(match[5])
+		value := strings.ReplaceAll(double, `\n`, "\n") + single + plain
+		if separator == ":" || strings.ContainsAny(value, `$\`) || strings.ContainsAny(plain, "#`\"'") {
 			value = Unread
 		}
-		values[name], text = value, rest
+		values[name] = value
 	}
 	return values
 }
 
 // envFile adds the variables of a .env file that are not set already.
 func (r *resolver) envFile(c command, name string) command {
-	if !Known(name) {
+	if !Known(name) || r.fs.Unsettled(c.abs(name)) {
 		c.envOpen = true
 	} else if file, ok := r.fs.PeekFirst(c.abs(name)); ok {
 		data, _ := r.fs.Read(file)

@@ -222,7 +222,7 @@ func (r *resolver) script(c command, name string, args []string) *Plan {
 
 func (r *resolver) npx(c command) *Plan {
 	flags, rest := parseOptions(c.argv[1:], "-p --package -c --call --prefix --registry --cache")
-	local := c.withPath(imagefs.Upward(c.dir, "node_modules/.bin")...)
+	local := c.withPath(imagefs.Upward(c.dir, "node_modules/.bin")...).with("npm_lifecycle_event", "npx")
 	if flags.has("-c", "--call") {
 		return r.resolve(local.run("sh", "-c", flags.get("-c", "--call")))
 	}

@@ -67,7 +67,7 @@ type Plan struct {
 	// Args follow the entry. One that is not [Known] may stand for several.
 	Args []string
 	// Env lacks the variables that are unset, unless EnvOpen says that more may
-	// have been set. A value may not be [Known].
+	// have been set. A value that is not [Known] may stand for none.
 	Env     map[string]string
 	EnvOpen bool
 	Dir     string
@@ -79,6 +79,12 @@ type Plan struct {
 	Assumptions []string
 
 	first, last []string // Python's search path, before and after PYTHONPATH
+}
+
+// MaySet reports whether a variable that Env lacks may be set all the same.
+func (p *Plan) MaySet(name string) bool {
+	_, script := p.Env["npm_lifecycle_event"]
+	return p.EnvOpen || script && (strings.HasPrefix(name, "npm_") || name == "INIT_CWD" || name == "NODE")
 }
 
 // A command is a process about to start.
@@ -105,6 +111,17 @@ func (c command) with(name, value string) command {
 
 func (c command) withPath(dirs ...string) command {
 	return c.with("PATH", strings.Join(append(dirs, c.env["PATH"]), ":"))
+}
+
+// losing returns c with the variables that a wrapper may drop or change unknown.
+func (c command) losing(lost func(name string) bool) command {
+	c.env = maps.Clone(c.env)
+	for name := range c.env {
+		if lost(name) {
+			c.env[name] = Unread
+		}
+	}
+	return c
 }
 
 func (c command) abs(name string) string { return imagefs.Abs(c.dir, name) }
@@ -139,7 +156,6 @@ type resolver struct {
 	fs           *imagefs.FS
 	depth, steps int
 	gaps         []roster.Gap
-	assumptions  []string
 }
 
 // Resolve returns the plan for an image. env holds NAME=value pairs that add to
@@ -154,7 +170,6 @@ func Resolve(fsys *imagefs.FS, config v1.ImageConfig, env, args []string) *Plan 
 	r := &resolver{fs: fsys}
 	p := r.resolve(c)
 	p.Gaps = append(p.Gaps, r.gaps...)
-	p.Assumptions = r.assumptions
 	return p
 }
 
@@ -174,12 +189,6 @@ func home(fsys *imagefs.FS, user string) string {
 		return Unread
 	}
 	return account.Home
-}
-
-func (r *resolver) assume(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.assumptions, text) {
-		r.assumptions = append(r.assumptions, text)
-	}
 }
 
 // either returns one plan that covers two, of which it is not known which runs.

@@ -145,7 +145,7 @@ func TestScripts(t *testing.T) {
 		`A=(--x); if [[ $1 == o* ]]; then A+=(--y); fi; node a "${A[@]}"`:     "node /app/a [--x --y]",
 		`A=(); node a "${A[@]}"`:                                              "node /app/a",
 		`while [ $# -gt 0 ]; do export X="$1"; shift; done; node a`:           "node /app/a X=two words",
-		`until nc -z db 1; do sleep 1; done; node migrate && node a`:          "node /app/a",
+		`until nc -z db 1; do sleep 1; done; node migrate && node a`:          "node /app/a gap: node runs before the server, and may change what that reads",
 		`while true; do node a; sleep 1; done`:                                "node /app/a",
 		`start() { node "$1"; }; for f in a; do start $f; done; echo stopped`: "node /app/a",
 		`set -a; . ./.env; set +a; node a`:                                    "node /app/a X=file",
@@ -244,4 +244,12 @@ func FuzzScript(f *testing.F) {
 			t.Error("neither an entry nor a gap")
 		}
 	})
+}
+
+func TestParseDotenv(t *testing.T) {
+	const text = "\ufeff# note\r\nexport A = 1 # one\r\nB=\"two\nlines\\n\" # 2\nC='x # y'\nD=\nE=a#b\nF=$A\nG: 1\n#H=1\nI=\"open"
+	got := strings.ReplaceAll(fmt.Sprintf("%q", ParseDotenv(text)), `\x00`, "?")
+	if want := `map["A":"1" "B":"two\nlines\n" "C":"x # y" "D":"" "E":"?" "F":"?" "G":"?" "I":"?"]`; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
 }

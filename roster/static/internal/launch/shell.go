@@ -133,9 +133,7 @@ func (sh *shell) outcome(c command, end *state) *Plan {
 	c.origin = sh.origin
 	var last []*command
 	if end != nil {
-		if last = end.last; end.failed {
-			sh.assume("the checks of the start-up script pass")
-		}
+		last = end.last
 	}
 	if len(last) == 0 && len(sh.background) > 0 {
 		last = sh.background[len(sh.background)-1:]
@@ -152,6 +150,9 @@ func (sh *shell) outcome(c command, end *state) *Plan {
 	if p == nil {
 		p = c.stop(Unknown, "the start-up script starts no server")
 	}
+	if end != nil && end.failed {
+		p.Assumptions = []string{"the checks of the start-up script pass"}
+	}
 	for _, other := range sh.ran {
 		switch name := path.Base(other.argv[0]); {
 		case slices.Contains(last, other):
@@ -161,8 +162,8 @@ func (sh *shell) outcome(c command, end *state) *Plan {
 			p.Gaps = append(p.Gaps, other.gap("%s installs code at start-up, which may replace what the image holds", name))
 		case slices.Contains(sh.background, other) && launcherFor(name) != nil:
 			p.Gaps = append(p.Gaps, other.gap("%s starts in the background, and may be another server", name))
-		case Known(name):
-			sh.assume("%s, which the start-up script runs first, does not change or replace the server", name)
+		default:
+			p.Gaps = append(p.Gaps, other.gap("%s runs before the server, and may change what that reads", name))
 		}
 	}
 	return p
@@ -225,6 +226,9 @@ func (sh *shell) stmt(s *state, stmt *syntax.Stmt) *state {
 	}
 	if !sh.inline {
 		sh.origin.Line = int(stmt.Pos().Line())
+	}
+	for _, redirect := range stmt.Redirs {
+		sh.redirect(s, redirect)
 	}
 	if stmt.Background {
 		ran, ended := len(sh.ran), sh.ended

@@ -12,16 +12,11 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 )
 
-// utilities are never the server.
-const utilities = " awk base64 cat chgrp chmod chown cp curl cut date df dig env envsubst find getent grep groupmod head " +
-	"hostname id install jq kill ln logger ls mkdir mktemp mv nc openssl pg_isready pgrep ping printenv ps rm sed seq " +
-	"sleep sort stat tail tee touch tr update-ca-certificates usermod wc wget whoami xargs Xvfb "
-
 // process returns the command that runs argv in a state.
 func (sh *shell) process(s *state, argv []string) *command {
-	c := &command{argv: argv, env: map[string]string{}, envOpen: s.open, dir: s.dir, origin: sh.origin}
+	c := &command{argv: argv, env: map[string]string{"PWD": s.dir}, envOpen: s.open, dir: s.dir, origin: sh.origin}
 	for name, value := range s.vars {
-		if s.exported[name] {
+		if s.exported[name] && name != "PWD" {
 			c.env[name] = value
 		}
 	}
@@ -68,7 +63,11 @@ func (sh *shell) call(s *state, call *syntax.CallExpr) *state {
 	}
 	sh.print(Unread)
 	s.status = maybe
-	if name := path.Base(argv[0]); !strings.Contains(utilities, " "+name+" ") || name == "env" && len(argv) > 1 {
+	if isUtility(argv) {
+		for _, name := range sh.written(s, argv) {
+			sh.touch(s, name)
+		}
+	} else {
 		s.last = []*command{sh.process(own, argv)}
 		sh.ran = append(sh.ran, s.last...)
 	}
@@ -182,7 +181,7 @@ func (sh *shell) include(s *state, name string) *state {
 		s.status = no
 		return s
 	}
-	if _, ok := sh.fs.Stat(file); !ok {
+	if sh.unaryTest(s, "-f", file) != yes {
 		s.open = true
 		return s
 	}
@@ -244,10 +243,9 @@ func (sh *shell) output(s *state, name string, args []string) (string, bool) {
 }
 
 func (sh *shell) content(s *state, name string) (string, bool) {
-	file, ok := sh.fs.First(imagefs.Abs(s.dir, name))
-	if !ok {
+	if sh.unaryTest(s, "-f", name) != yes {
 		return "", false
 	}
-	data, err := sh.fs.Head(file, maxValue+1)
+	data, err := sh.fs.Head(imagefs.Abs(s.dir, name), maxValue+1)
 	return string(data), err == nil
 }

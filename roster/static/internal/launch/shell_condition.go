@@ -93,6 +93,9 @@ func (sh *shell) unaryTest(s *state, op, operand string) truth {
 		return maybe
 	}
 	file := imagefs.Abs(s.dir, operand)
+	if sh.fs.Unsettled(file) {
+		return maybe
+	}
 	stat := sh.fs.Stat
 	if launcherFor(file) != nil && !strings.HasSuffix(path.Dir(file), "/bin") {
 		stat = sh.fs.Peek // Node's own scripts ask whether an interpreter lies beside the program

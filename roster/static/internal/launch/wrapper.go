@@ -10,7 +10,9 @@ import (
 )
 
 // options are the flags that were given to a launcher, in order.
-type options []struct{ name, value string }
+type options []option
+
+type option struct{ name, value string }
 
 // parseOptions splits args at the first operand. valued lists, with spaces
 // between, the flags that take a value.
@@ -29,7 +31,7 @@ func parseOptions(args []string, valued string) (options, []string) {
 		case !attached && len(args) > 0 && slices.Contains(takesValue, name):
 			value, args = args[0], args[1:]
 		}
-		found = append(found, options{{name, value}}...)
+		found = append(found, option{name, value})
 	}
 	return found, args
 }
@@ -77,6 +79,8 @@ func (o options) get(names ...string) string {
 var wrappers = map[string]struct {
 	valued   string
 	operands int
+	// user is set for one that starts it as another user.
+	user bool
 }{
 	"tini":                     {valued: "-p -e"},
 	"tini-static":              {valued: "-p -e"},
@@ -84,13 +88,13 @@ var wrappers = map[string]struct {
 	"dumb-init":                {valued: "-r --rewrite"},
 	"catatonit":                {},
 	"busybox":                  {},
-	"gosu":                     {operands: 1},
-	"su-exec":                  {operands: 1},
+	"gosu":                     {operands: 1, user: true},
+	"su-exec":                  {operands: 1, user: true},
 	"s6-setuidgid":             {operands: 1},
 	"with-contenv":             {},
 	"setpriv":                  {valued: "--reuid --regid --groups --inh-caps --bounding-set"},
-	"runuser":                  {valued: "-u --user -g --group"},
-	"sudo":                     {valued: "-u --user -g --group"},
+	"runuser":                  {valued: "-u --user -g --group", user: true},
+	"sudo":                     {valued: "-u --user -g --group", user: true},
 	"chpst":                    {valued: "-u -U"},
 	"nice":                     {valued: "-n --adjustment"},
 	"nohup":                    {},
@@ -104,8 +108,16 @@ var wrappers = map[string]struct {
 
 func (r *resolver) unwrap(c command) *Plan {
 	wrapper := wrappers[path.Base(c.argv[0])]
-	_, rest := parseOptions(c.argv[1:], wrapper.valued)
+	flags, rest := parseOptions(c.argv[1:], wrapper.valued)
+	if wrapper.user {
+		c = c.asOtherUser(path.Base(c.argv[0]) == "sudo" && !flags.has("-E", "--preserve-env"))
+	}
 	return r.resolve(c.run(rest[min(wrapper.operands, len(rest)):]...))
+}
+
+// asOtherUser returns c as it starts for another user, who may get a fresh environment.
+func (c command) asOtherUser(fresh bool) command {
+	return c.with("USER", Unread).losing(func(name string) bool { return name == "HOME" || fresh && name != "PATH" })
 }
 
 func (r *resolver) env(c command) *Plan {
@@ -126,7 +138,8 @@ func (r *resolver) env(c command) *Plan {
 }
 
 func (r *resolver) su(c command) *Plan {
-	flags, _ := parseMixed(c.argv[1:], "-c --command -s --shell -g --group")
+	flags, operands := parseMixed(c.argv[1:], "-c --command -s --shell -g --group")
+	c = c.asOtherUser(flags.has("-l", "--login") || slices.Contains(operands, "-"))
 	return r.resolve(c.run("sh", "-c", flags.get("-c", "--command")))
 }
 
@@ -146,6 +159,9 @@ func (r *resolver) proxy(c command) *Plan {
 	if len(server) == 0 || flags.has("-e", "--env", "--named-server", "--named-server-config") {
 		return c.stop(Unknown, "%s relays a server that its options choose", name)
 	}
-	r.assume("%s passes on the server's tools and environment unchanged", name)
+	// Of the two programs called mcp-proxy, Python's keeps its environment to itself.
+	if name == "mcp-proxy" && !flags.has("--pass-environment") {
+		c = c.losing(func(name string) bool { return name != "PATH" && name != "HOME" })
+	}
 	return r.resolve(c.run(server...))
 }

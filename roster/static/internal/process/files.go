@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -22,9 +21,6 @@ const (
 )
 
 const lookupSteps = 100
-
-// volatile names at the root are filled by the container runtime.
-var volatile = []string{"dev", "proc", "sys", "run", ".dockerenv"}
 
 // What start-up left at a path, other than the content of a file.
 type (
@@ -113,7 +109,7 @@ func (p *Process) original(name eval.Value) eval.Value {
 	if !ok {
 		return p.m.Part(name.(*eval.Unknown), stored{})
 	}
-	if top, _, _ := strings.Cut(text[1:], "/"); slices.Contains(volatile, top) {
+	if p.image.Unsettled(text) {
 		return p.unknown(eval.Any, "the file "+text)
 	}
 	if u := p.deferred(text); u != nil {
@@ -206,6 +202,9 @@ func (p *Process) list(dir string) *eval.List {
 		present[entry.Name()] = cond.True
 	}
 	var unnamed []eval.Item
+	if p.image.TouchedBelow(dir) {
+		return m.NewList([]eval.Item{{Value: p.unknown(eval.String, "what the start-up script leaves in "+dir), Many: true}})
+	}
 	for _, e := range m.Entries(p.written) {
 		if name, ok := e.Key.(string); !ok {
 			unnamed = append(unnamed, eval.Item{When: e.When, Value: m.Derive(eval.String, e.Key), Many: true})

@@ -77,11 +77,13 @@ func (p *Process) input(text string) eval.Value {
 // program itself assigns is the language's to keep.
 func (p *Process) Variable(name string) eval.Value {
 	m, given := p.m, eval.Missing
-	if text, ok := p.plan.Env[name]; ok {
-		given = p.Text(text, "the value that "+name+" gets when the container starts")
-	} else if p.plan.EnvOpen {
-		u := p.unknown(eval.String, "the value that a start-up script may give "+name)
-		given = m.Select(m.Ask(u, setter{}), u, eval.Missing)
+	text, set := p.plan.Env[name]
+	if set && launch.Known(text) {
+		given = p.input(text)
+	} else if set || p.plan.MaySet(name) {
+		u := p.unknown(eval.String, "the value that "+name+" gets when the container starts")
+		u.Truthy = name == "HOSTNAME" || name == "HOME" // a runtime sets these
+		given = m.Select(m.Or(cond.Of(u.Truthy), m.Ask(u, setter{})), u, eval.Missing)
 	}
 	v := m.Setting(name, eval.String, given, eval.Missing)
 	return m.Split(m.Own(p.state, setter{}), func(code eval.Value) eval.Value {
