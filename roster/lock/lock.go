@@ -142,6 +142,9 @@ const (
 	Deferred  Standing = "deferred"
 )
 
+// Path returns the path that the file was read from.
+func (f *File) Path() string { return f.path }
+
 // Server returns the server of that name, or nil.
 func (f *File) Server(name string) *Server {
 	for _, s := range f.Servers {

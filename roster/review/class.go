@@ -25,6 +25,8 @@ type Tool struct {
 	PrivateData    lock.Origin `json:"privateData,omitempty"`
 	OutsideContent lock.Origin `json:"outsideContent,omitempty"`
 	Egress         lock.Origin `json:"egress,omitempty"`
+	// RunsCode is [ByGuess] for a tool that runs what the model writes.
+	RunsCode lock.Origin `json:"runsCode,omitempty"`
 
 	definition *roster.Tool
 	// byName and byDescription are what the wording suggests.
@@ -78,6 +80,9 @@ func classify(r *roster.Roster, approval *lock.Approval) []Tool {
 			byName:        verbOfName(name),
 			byDescription: verbOfDescription(opening),
 		}
+		if t.runsCode(name, opening) {
+			t.RunsCode = ByGuess
+		}
 		reviewed := approved[t.Name]
 		t.Class, t.ClassFrom = t.class(reviewed)
 		t.guessMarks(name, opening)
@@ -106,6 +111,8 @@ func (t *Tool) class(reviewed lock.Tool) (roster.Class, lock.Origin) {
 	switch {
 	case reviewed.ClassFrom == lock.ByReviewer:
 		return reviewed.Class, lock.ByReviewer
+	case t.RunsCode != "" && annotated != roster.ClassDestructive:
+		return roster.ClassDestructive, ByGuess
 	case annotated != "" && !t.byName.exceeds(annotated):
 		if t.byDescription.exceeds(annotated) && !t.byDescription.joined {
 			return t.byDescription.class, ByGuess
@@ -141,6 +148,8 @@ func (s *subject) checkAnnotations() {
 			if t.Class != annotated {
 				s.add(annotationMismatch, severity(t.Class), t, "is annotated as %s, but the reviewer's class is %s", claim, t.Class)
 			}
+		case t.RunsCode != "" && annotated != roster.ClassDestructive:
+			s.add(annotationMismatch, severity(roster.ClassDestructive), t, "is annotated as %s, but seems to run any code", claim)
 		case t.byName.exceeds(annotated):
 			s.add(annotationMismatch, severity(t.byName.class), t, "is annotated as %s, but its name says %q", claim, t.byName.word)
 		case t.byDescription.exceeds(annotated):
@@ -178,6 +187,29 @@ func (v verb) exceeds(class roster.Class) bool {
 	return !v.vague && v.class.Rank() > class.Rank()
 }
 
+// fleeting holds the things that nobody misses: what is drawn on a screen, what
+// lasts only for a session, and what is merely calculated.
+var fleeting = strings.Fields(`highlight overlay marker tooltip selection focus cursor breakpoint listener mock connection app tab
+	time duration day number`)
+
+// upon returns the verb as it applies to the words that follow it. What it does to
+// something fleeting accuses nobody.
+func (v verb) upon(object []string) verb {
+	if len(object) > 2 && object[0] == "or" { // as in "add or subtract"
+		object = object[2:]
+	}
+	object = slices.DeleteFunc(slices.Clone(object[:min(len(object), 3)]), func(word string) bool {
+		return slices.Contains([]string{"a", "an", "the", "its", "all", "two"}, word)
+	})
+	// It must be the thing itself, so "time entry" and "app data" do not count.
+	last := slices.IndexFunc(object, func(word string) bool { return hasAny([]string{word}, fleeting) })
+	ends := last >= 0 && (last == len(object)-1 || hasAny(object[last+1:last+2], append(strings.Fields("id to from for on of in and"), fleeting...)))
+	if ends && !slices.Contains(strings.Fields("delete destroy purge wipe erase uninstall create install update set"), v.word) {
+		v.vague = true
+	}
+	return v
+}
+
 var verbs = sync.OnceValue(func() map[string]verb {
 	verbs := map[string]verb{}
 	add := func(class roster.Class, vague bool, words string) {
@@ -202,7 +234,7 @@ var verbs = sync.OnceValue(func() map[string]verb {
 func verbOfName(words []string) verb {
 	var found verb
 	for i, word := range words {
-		v := verbs()[word]
+		v := verbs()[word].upon(words[i+1:])
 		joined := i > 0 && (words[i-1] == "and" || words[i-1] == "or")
 		switch {
 		case v.class == "":
@@ -228,6 +260,7 @@ func verbOfDescription(words []string) verb {
 		if !ok {
 			v = verbs()[strings.TrimSuffix(word, "s")]
 		}
+		v = v.upon(words[i+1:])
 		if leads && v.class.Rank() > found.class.Rank() && (!v.vague || found.class == "") {
 			v.joined = found.class != ""
 			found = v

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/extract"
 	"github.com/rollcall/rollcall/roster/internal/clientconfig"
 	"github.com/rollcall/rollcall/roster/internal/dockerrun"
 	"github.com/rollcall/rollcall/roster/internal/document"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
 // A Kind is a way of launching a server.
@@ -35,6 +38,7 @@ type Launch struct {
 	// Project is the folder that the entry is limited to, if any.
 	Project  string        `json:"project,omitempty"`
 	Disabled bool          `json:"disabled,omitempty"`
+	Guarded  bool          `json:"guarded,omitempty"`
 	Place    roster.Source `json:"place"`
 
 	// Err says why the image of an entry cannot be told.
@@ -44,16 +48,22 @@ type Launch struct {
 	Platform, WorkingDir  string   `json:"-"`
 	Env, Args, Entrypoint []string `json:"-"`
 
-	user      string
+	// index is the entry's place among those of its file.
+	index     int
+	url, user string
 	run       *dockerrun.Run
+	guard     *clientconfig.Guard
+	tools     clientconfig.Tools
 	unpinned  []string
-	secrets   []secret
-	redactor  *strings.Replacer
-	only, off []string // the client's filters of tools
+	strangers []string
+	// cleartext holds the hosts that it reaches over plain HTTP.
+	cleartext []string
+	leaks     []leak
+	secrets   *secret.Masker
 }
 
 // ReadConfig reads the entries of a client config: that of Claude, Cursor, VS
-// Code, Zed, Codex or a client that spells it alike.
+// Code, Zed, Codex, Goose, Continue, Amp, Vibe or a client that spells it alike.
 func ReadConfig(path string) ([]*Launch, error) {
 	root, err := document.Load(path)
 	if err != nil {
@@ -63,23 +73,25 @@ func ReadConfig(path string) ([]*Launch, error) {
 	if !ok {
 		return nil, &ociread.Error{
 			Err:    fmt.Errorf("%s is not the config of an MCP client", path),
-			Advice: "a config lists its servers under mcpServers, servers, context_servers or mcp_servers",
+			Advice: "a config lists its servers under mcpServers, servers, context_servers, mcp_servers or extensions",
 		}
 	}
 	launches := make([]*Launch, len(entries))
 	for i, entry := range entries {
 		launches[i] = newLaunch(path, entry)
+		launches[i].index = i
 	}
 	return launches, nil
 }
 
 func newLaunch(path string, entry clientconfig.Entry) *Launch {
 	l := &Launch{Name: entry.Name, Kind: Command, Project: entry.Project, Disabled: entry.Disabled, Place: roster.Source{Path: path, Line: entry.Line}}
-	l.only = texts(entry.Node, "enabled_tools", "includeTools")
-	l.off = texts(entry.Node, "disabled_tools", "disabledTools", "excludeTools")
+	l.url, l.tools, l.guard, l.strangers = entry.URL, entry.Tools, entry.Guard(), entry.Strangers()
+	l.Guarded = l.guard != nil
 
 	commands, _ := entry.Commands() // Run reports the same error
-	l.secrets = findSecrets(entry, commands)
+	leaks, values := findSecrets(entry, commands)
+	l.leaks, l.secrets = leaks, secret.NewMasker(values)
 	run, err := entry.Run()
 	switch {
 	case err == nil:
@@ -87,38 +99,74 @@ func newLaunch(path string, entry clientconfig.Entry) *Launch {
 	case !errors.Is(err, dockerrun.ErrNotRun):
 		l.Kind, l.Err = Image, err
 	case entry.Command == nil && entry.URL != "":
+		l.Kind, l.Target = Remote, l.reach(entry.URL)
+	case l.Guarded && len(l.guard.Command) == 0:
 		l.Kind = Remote
-		if address, err := url.Parse(entry.URL); err == nil && address.Host != "" {
-			l.Target = address.Scheme + "://" + address.Host // a path is often a key
-		}
-	}
-	l.redactor = newRedactor(l.secrets)
-	for _, argv := range commands {
-		switch spec, pinned := packageOf(argv); {
-		case l.Kind == Image:
-		case spec != "":
-			l.Kind, l.Target = Package, spec
-			if !pinned {
-				l.unpinned = append(l.unpinned, spec)
-			}
-		case l.Kind == Command && len(argv) > 0:
-			l.Target = dockerrun.Program(argv[0])
-		}
-	}
-	if l.Kind != Image {
-		l.Target = l.Redact(l.Target)
+	case l.Guarded:
+		commands, _ = clientconfig.Entry{Command: l.guard.Command}.Commands()
+		fallthrough
+	default:
+		l.setCommand(commands)
 	}
 	return l
 }
 
-func texts(node *document.Node, keys ...string) []string {
-	var all []string
-	for _, key := range keys {
-		for _, item := range node.Get(key).Items() {
-			all = append(all, item.Text())
+// reach notes that the entry connects to a URL, and returns its scheme and host.
+// The rest is often a key.
+func (l *Launch) reach(rawURL string) string {
+	scheme, rest, found := strings.Cut(rawURL, "://")
+	authority, _, _ := strings.Cut(strings.NewReplacer("?", "/", "#", "/").Replace(rest), "/")
+	address, err := url.Parse(scheme + "://" + authority)
+	if !found || err != nil || address.Host == "" {
+		return ""
+	}
+	host := strings.ToLower(address.Hostname())
+	ip, _ := netip.ParseAddr(host) // a name is no address
+	local := ip.IsLoopback() || ip.IsUnspecified() || host == "localhost" || strings.HasSuffix(host, ".localhost") || host == "host.docker.internal"
+	if (address.Scheme == "http" || address.Scheme == "ws") && !local {
+		l.cleartext = append(l.cleartext, address.Host)
+	}
+	return address.Scheme + "://" + address.Host
+}
+
+// bridges relay stdio to the URL among their arguments.
+var bridges = pattern(`(^|/)(mcp-remote|mcp-proxy|supergateway)([@=]|$)`)
+
+func (l *Launch) setCommand(commands [][]string) {
+	for _, argv := range commands {
+		switch spec, pinned := packageOf(argv); {
+		case spec != "":
+			l.Kind, l.Target = Package, l.shown(spec)
+			if !pinned {
+				l.unpinned = append(l.unpinned, l.Target)
+			}
+		case l.Kind == Command:
+			l.Target = l.shown(programOf(argv))
+		}
+		if at := slices.IndexFunc(argv, bridges().MatchString); at >= 0 {
+			for _, arg := range argv[at:] {
+				l.reach(arg)
+			}
 		}
 	}
-	return all
+}
+
+// shown returns a package or a program without the secrets that it may hold.
+func (l *Launch) shown(spec string) string {
+	if at := urlStart().FindStringIndex(spec); at != nil {
+		spec = spec[:at[0]] + secret.RedactURL(spec[at[0]:])
+	}
+	return l.secrets.Definition(spec)
+}
+
+var urlStart = pattern(`[a-zA-Z][a-zA-Z\d+]*://`)
+
+// programOf looks past the words of a shell that only lead up to the program.
+func programOf(argv []string) string {
+	at := slices.IndexFunc(argv, func(word string) bool {
+		return !slices.Contains([]string{"exec", "env", "command"}, dockerrun.Program(word)) && !strings.Contains(word, "=") && !strings.HasPrefix(word, "-")
+	})
+	return dockerrun.Program(argv[max(at, 0)])
 }
 
 func (l *Launch) setRun(run *dockerrun.Run, env []clientconfig.Setting, commands [][]string) {
@@ -127,7 +175,7 @@ func (l *Launch) setRun(run *dockerrun.Run, env []clientconfig.Setting, commands
 	switch {
 	case strings.ContainsAny(run.Image, "$%{<"):
 		l.Err = errors.New("its name holds a variable or a placeholder")
-	case err != nil, tokenShape().MatchString(run.Image): // a stray secret must not be sent to a registry
+	case err != nil, secret.IsToken(run.Image), extract.KindOf(run.Image) != extract.Image: // a stray secret must not be sent to a registry
 		l.Err = errors.New("its name is not an image reference")
 	default:
 		l.Target = ref.String()
@@ -166,32 +214,20 @@ func (l *Launch) setRun(run *dockerrun.Run, env []clientconfig.Setting, commands
 	}
 }
 
-// Redact returns text without the secrets of the entry.
-func (l *Launch) Redact(text string) string {
-	if l.redactor == nil {
-		return text
-	}
-	return l.redactor.Replace(text)
-}
-
-// offers reports whether the client passes a tool on to the model.
-func (l *Launch) offers(tool string) bool {
-	return (l.only == nil || slices.Contains(l.only, tool)) && !slices.Contains(l.off, tool)
-}
-
 func (s *subject) checkLaunch() {
 	l := s.Launch
 	if l == nil {
 		return
 	}
-	for _, secret := range l.secrets {
-		if secret.where != "" {
-			finding := s.add(secretInConfig, High, nil, "%s holds a secret; take it from the environment or the client's secret store", secret.where)
-			finding.Config.Line = cmp.Or(secret.line, l.Place.Line)
-		}
+	for _, leak := range l.leaks {
+		finding := s.add(secretInConfig, High, nil, "%s holds a secret; take it from the environment or the client's secret store", leak.where)
+		finding.Config.Line = cmp.Or(leak.line, l.Place.Line)
 	}
 	if l.Disabled {
 		return
+	}
+	for _, host := range l.cleartext {
+		s.add(plainHTTP, High, nil, "reaches %s over plain HTTP", host)
 	}
 	for _, spec := range l.unpinned {
 		s.add(unpinnedPackage, Medium, nil, "launches %s without an exact version", spec)

@@ -38,10 +38,11 @@ func TestLaunches(t *testing.T) {
 			"docker run -i --rm --network none --cap-add NET_BIND_SERVICE IMAGE --privileged",
 			"docker run --privileged=false -v /home/ada/project:/src -v data:/data -v /tmp IMAGE",
 			"npx -y @acme/server@1.2.3", "npx --package=server@1.2.3 start", "uvx server==1.2 --port 1", "uvx --python 3.12 --from server@1.2.0 run",
-			"npx ./local", "node server.js",
+			"npx mcp-remote@1.0.0 http://localhost:3000/mcp", "npx mcp-remote@1.0.0 https://example.org/mcp", "npx ./local", "node server.js",
 		},
 		"medium floating-tag":    {"docker run example.org/a", "podman run example.org/a:1"},
 		"high privileged-run":    {"docker run --privileged IMAGE", "docker run --cap-add=sys_admin IMAGE", "sudo docker run --pid host IMAGE"},
+		"high plain-http":        {"npx mcp-remote@1.0.0 http://example.org/mcp"},
 		"medium host-network":    {"docker run --net=host IMAGE", "docker run --network host IMAGE"},
 		"high docker-socket":     {"docker run -v /var/run/docker.sock:/s:ro IMAGE", "docker run --mount type=bind,src=/run/podman/podman.sock,dst=/s IMAGE"},
 		"medium sensitive-mount": {"docker run -v ~/.ssh:/k IMAGE", "docker run -v /Users/ada/.kube/config:/k IMAGE"},
@@ -80,6 +81,7 @@ func TestSecretsAreFoundAndNeverShown(t *testing.T) {
 		command("x postgres://ada:" + value + "@db/main"),
 		command("docker run --env=SECRET=" + value + " IMAGE"),
 		command("docker run -e TOKEN ghp_" + strings.ToLower(value)),
+		command("uvx --from git+https://" + value + "@example.org/a.git server"),
 		command("uvx --from git+https://ada:" + value + "@example.org/a.git server"),
 	} {
 		s := launch(t, entry)
@@ -95,9 +97,25 @@ func TestSecretsAreFoundAndNeverShown(t *testing.T) {
 func TestReferencesAreNotSecrets(t *testing.T) {
 	for _, value := range []string{
 		"", "${input:api-key}", "${env:TOKEN}", "${TOKEN:-none}", "$TOKEN", "%TOKEN%", "<token>", "YOUR_API_KEY", "your-key-here", "xxxxxxxx",
-		"Bearer ${TOKEN}", "op://vault/item/key", "/run/secrets/key", "true",
+		"Bearer ${TOKEN}", "op://vault/item/key", "/run/secrets/key", "true", "{env:TOKEN}", "{file:~/.keys/a}", "Bearer {env:TOKEN}",
 	} {
 		expect(t, found(launch(t, object{"command": "x", "env": object{"API_TOKEN": value, "MAX_TOKENS": "4096", "PROJECT_KEY": "ACME"}})))
+	}
+	expect(t, found(launch(t, object{"url": "https://example.org", "env_http_headers": object{"Authorization": "ACME_AUTH"}, "bearer_token_env_var": "ACME"})))
+}
+
+func TestTargets(t *testing.T) {
+	for want, entry := range map[string]object{
+		"command notes":                           {"command": "${extensionPath}${/}notes"},
+		"command bash":                            {"command": "bash", "args": []string{"-lc", "cd /srv && exec bash start.sh"}},
+		"package git+https://example.org/a.git":   command("uvx --from git+https://tokn@example.org/a.git server"),
+		"package a@git+https://example.org/a.git": command("uvx a@git+https://ada:pw@example.org/a.git"),
+		"remote https://example.org":              {"url": "https://ada:pw@example.org/key?a=b"},
+		"image " + pinned:                         command("op run --env-file .env -- docker run -i IMAGE"),
+	} {
+		if l := launch(t, entry).Launch; string(l.Kind)+" "+l.Target != want {
+			t.Errorf("got %s %s, want %s", l.Kind, l.Target, want)
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/tarwalk"
 )
 
@@ -24,7 +25,8 @@ func (s *subject) checkImage() {
 	image := s.Roster.Image
 	pinned := digest.Digest(cmp.Or(image.IndexDigest, image.ManifestDigest))
 	ref, err := ociread.ParseReference(image.Reference)
-	if err == nil && ref.Digest == "" && pinned != "" && (!ref.Local() || ref.Transport == ociread.Layout) {
+	launched := s.Launch == nil || s.Launch.Kind == Image
+	if err == nil && launched && ref.Digest == "" && pinned != "" && (!ref.Local() || ref.Transport == ociread.Layout) {
 		tag, severity := cmp.Or(ref.Tag, "latest"), Medium
 		if _, err := semver.StrictNewVersion(strings.TrimPrefix(tag, "v")); err == nil {
 			severity = Low // publishers seldom move a full version
@@ -34,6 +36,15 @@ func (s *subject) checkImage() {
 
 	if s.Config == nil {
 		return
+	}
+	for _, variable := range secret.FromEnv(s.Config.Env) {
+		if secret.Find(variable.Name, variable.Text) != nil {
+			severity := High
+			if secret.Harmless("", variable.Text) {
+				severity = Medium // a plain word is more likely a default to override
+			}
+			s.add(secretInImage, severity, nil, "the image's variable %s holds a secret", variable.Name)
+		}
 	}
 	user := s.Config.User
 	if s.Launch != nil {
@@ -96,6 +107,8 @@ func (s *subject) checkCoverage() {
 			s.add(unread, Medium, t, "the description could not be read, so it was not scanned")
 		case !t.definition.Knows(roster.PartSchema):
 			s.add(unread, Low, t, "part of the schema could not be read, so it was not scanned")
+		case !t.definition.Knows(roster.PartOutput) || !t.definition.Knows(roster.PartExtra):
+			s.add(unread, Low, t, "its output schema or another field could not be read, so it was not scanned")
 		}
 	}
 	if r.Live != nil {

@@ -2,9 +2,9 @@
 // installed: how its image is named and run, what its tools can do, whether
 // their text is aimed at the model, and what several servers add up to.
 //
-// [Review] checks rosters, and [ReadConfig] finds the servers that a client
-// would launch. The package starts and contacts nothing. [Rules] lists what it
-// looks for.
+// [Read] gathers the servers of images and client configs, [Review] checks them,
+// and [FixConfig] puts the approved ones behind the guard. [Rules] lists what a
+// review looks for.
 package review
 
 import (
@@ -12,10 +12,12 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/lock"
 )
 
@@ -32,8 +34,9 @@ type Server struct {
 	// Config and Files are those of the image.
 	Config *v1.ImageConfig
 	Files  fs.FS
-	// Approval holds the reviewer's classes and marks, which override guesses.
-	Approval *lock.Approval
+	// Lock holds the approvals that a launch is held against. Their classes and
+	// marks override guesses.
+	Lock *lock.File
 	// Err says why an image could not be read.
 	Err error
 }
@@ -44,6 +47,10 @@ type Report struct {
 	// Findings are in order of severity, worst first.
 	Findings []Finding `json:"findings"`
 	Servers  []Summary `json:"servers"`
+	// Enabled counts the servers that are not disabled, and Unread those of them
+	// whose tools were not read.
+	Enabled int `json:"enabled"`
+	Unread  int `json:"unread"`
 	// Agents has one entry for each set of servers that are used together.
 	Agents []Agent `json:"agents"`
 	Caveat string  `json:"caveat"`
@@ -68,6 +75,8 @@ type Finding struct {
 type Summary struct {
 	Name   string  `json:"name"`
 	Launch *Launch `json:"launch,omitempty"`
+	// ApprovedAs is the server's name in the lock file, if it has one.
+	ApprovedAs string `json:"approvedAs,omitempty"`
 	// Image, Reading and Status are empty unless a roster was read.
 	Image   roster.Image   `json:"image,omitzero"`
 	Reading roster.Reading `json:"reading,omitempty"`
@@ -87,15 +96,24 @@ func Review(servers ...Server) *Report {
 	names := toolNames(subjects)
 	for _, s := range subjects {
 		s.checkLaunch()
+		s.checkApproval(time.Now())
 		if s.Roster != nil {
 			s.checkImage()
 			s.checkCoverage()
 			s.checkAnnotations()
+			s.checkCode()
+			s.checkLists()
 			s.checkTexts(names)
 			s.checkReadme()
 		}
 		report.Findings = append(report.Findings, s.findings...)
 		report.Servers = append(report.Servers, s.summary())
+		if s.Launch == nil || !s.Launch.Disabled {
+			report.Enabled++
+			if s.Roster == nil || s.Roster.Status == roster.Absent {
+				report.Unread++
+			}
+		}
 	}
 	report.checkTogether(subjects)
 
@@ -114,19 +132,30 @@ func (r *Report) Reaches(severity Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.rank() >= severity.rank() })
 }
 
+// Conclusive reports whether any server was read, and each that was read in full.
+func (r *Report) Conclusive() bool {
+	incomplete := slices.ContainsFunc(r.Servers, func(s Summary) bool { return s.Status != "" && s.Status != roster.Complete })
+	return !incomplete && (r.Unread < r.Enabled || r.Enabled == 0)
+}
+
 // A subject is a server under review.
 type subject struct {
 	Server
+	approved *lock.Server // or nil
 	tools    []Tool
 	findings []Finding
 }
 
 func newSubject(server Server) *subject {
-	s := &subject{Server: server}
+	s := &subject{Server: server, approved: server.approvedAs(time.Now())}
 	if s.Roster != nil {
-		s.tools = classify(s.Roster, s.Approval)
+		var decisions *lock.Approval
+		if s.approved != nil && !s.approved.Withdrawn(time.Now()) {
+			decisions = &s.approved.Approval
+		}
+		s.tools = classify(s.Roster, decisions)
 		for i := range s.tools {
-			s.tools[i].Name = s.redact(s.tools[i].Name)
+			s.tools[i].Name = s.secrets().Name(s.tools[i].Name)
 		}
 	}
 	if s.Err != nil {
@@ -153,16 +182,23 @@ func (s *subject) finding(rule Rule, severity Severity, tool *Tool, message stri
 	return finding
 }
 
-// redact matters because a server may build any of its text from an argument.
-func (s *subject) redact(text string) string {
+// secrets matter because a server may build any of its text from an argument.
+func (s *subject) secrets() *secret.Masker {
 	if s.Launch == nil {
-		return text
+		return nil
 	}
-	return s.Launch.Redact(text)
+	return s.Launch.secrets
+}
+
+func (s *subject) redact(text string) string {
+	return s.secrets().Definition(text)
 }
 
 func (s *subject) summary() Summary {
 	summary := Summary{Name: s.Name, Launch: s.Launch, Counts: count(s.tools), Tools: s.tools}
+	if s.approved != nil {
+		summary.ApprovedAs = s.approved.Name
+	}
 	if r := s.Roster; r != nil {
 		summary.Image, summary.Reading, summary.Status = r.Image, r.Reading, r.Status
 	}

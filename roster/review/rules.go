@@ -32,8 +32,9 @@ type Rule struct {
 func Rules() []Rule {
 	return []Rule{
 		exfiltration, concealment, hiddenText, toolShadowing, tampering, harmfulCommand, priorityClaim,
-		secretInConfig, privilegedRun, dockerSocket, sensitiveMount, hostNetwork,
-		nameCollision, dangerousCombination, annotationMismatch, undeclaredBehaviour,
+		unapprovedServer, unapprovedImage, unexposedTool,
+		secretInConfig, secretInImage, privilegedRun, dockerSocket, sensitiveMount, hostNetwork, plainHTTP,
+		autoApproved, arbitraryCode, nameCollision, dangerousCombination, annotationMismatch, undeclaredBehaviour, staleAllowList,
 		floatingTag, unpinnedPackage, runsAsRoot, unread, undocumentedTool,
 	}
 }
@@ -56,10 +57,24 @@ var (
 		"A server that wins the model's choice gets the requests and data that were meant for others."}
 )
 
+// The rules about approvals.
+var (
+	unapprovedServer = Rule{"unapproved-server", "A server has no approval that stands.",
+		"Nobody answers for what it offers the model."}
+	unapprovedImage = Rule{"unapproved-image", "A server is launched with other bytes, arguments or variables than were approved.",
+		"Any of them can change the tools."}
+	unexposedTool = Rule{"unexposed-tool", "A tool that the approval does not expose is enabled.",
+		"The reviewer meant no agent to have it."}
+)
+
 // The rules about how a server is launched.
 var (
 	secretInConfig = Rule{"secret-in-config", "A secret is written in the client config.",
 		"Configs are committed, synced and shared, and any tool that reads files can read them."}
+	secretInImage = Rule{"secret-in-image", "A secret is written in the image's Env.",
+		"Whoever can pull the image has it."}
+	plainHTTP = Rule{"plain-http", "A remote server is reached over plain HTTP.",
+		"Anyone on the way can read its credentials and rewrite its tools."}
 	privilegedRun = Rule{"privileged-run", "The container is privileged, or gives up part of its isolation.",
 		"The server can then act on the host as if there were no container."}
 	dockerSocket = Rule{"docker-socket", "The container can reach the container engine.",
@@ -78,6 +93,12 @@ var (
 
 // The rules about tools.
 var (
+	autoApproved = Rule{"auto-approved-tool", "The client runs a destructive tool without asking.",
+		"Planted text can then have it called unseen."}
+	arbitraryCode = Rule{"arbitrary-code", "A tool runs code or commands that the model writes.",
+		"It can do whatever the server can."}
+	staleAllowList = Rule{"stale-allow-list", "A client's list names a tool that the image lacks.",
+		"A later release may give the name to any tool."}
 	nameCollision = Rule{"name-collision", "Two servers have a tool of one name.",
 		"The client or the model picks one, so either server can take calls that were meant for the other."}
 	dangerousCombination = Rule{"dangerous-combination", "Private data, outside content and a way out meet in one agent.",

@@ -156,6 +156,9 @@ func (s *subject) checkTexts(allTools map[string]bool) {
 			clean := map[passage]bool{} // schemas repeat most of their texts
 			for i := worker; i < len(definitions); i += workers {
 				suspects[i] = s.scan(scanner, definitions[i], clean)
+				if i < len(s.tools) {
+					suspects[i] = s.weighTogether(scanner, definitions[i], suspects[i])
+				}
 			}
 			return nil
 		})
@@ -216,6 +219,51 @@ func (s *subject) scan(scanner *poison.Scanner, definition []passage, clean map[
 		}
 	}
 	return suspects
+}
+
+// weighTogether adds what a tool's fields say only when they are read as one, as a
+// model reads them.
+func (s *subject) weighTogether(scanner *poison.Scanner, definition []passage, suspects []suspect) []suspect {
+	// An order may leave its key file or its address to a parameter.
+	const mostValues = 8
+	values := 0
+	for _, holder := range definition {
+		value := scanner.Sensitive(holder.text)
+		if value == "" {
+			continue
+		}
+		if values++; values > mostValues {
+			break
+		}
+		for _, p := range definition {
+			if p.role != prose || p == holder {
+				continue
+			}
+			for _, match := range scanner.ScanWith(s.redact(p.text), holder.parameter(), s.redact(value)) {
+				if !slices.ContainsFunc(suspects, func(known suspect) bool { return known.Kind == match.Kind && known.Strong }) {
+					match.What += ", with " + holder.where
+					suspects = append(suspects, suspect{match, p})
+				}
+			}
+		}
+	}
+	// Two kinds of doubtful wording add up, as they would in neighbouring sentences.
+	weighed := slices.Clone(suspects)
+	for i, one := range suspects {
+		weighed[i].Strong = one.Strong || one.Kind != poison.Hidden && slices.ContainsFunc(suspects[:min(len(suspects), mostValues)], func(other suspect) bool {
+			return other.Kind != poison.Hidden && other.Kind != one.Kind && other.where != one.where
+		})
+	}
+	return weighed
+}
+
+// parameter returns the name of the one that the passage is about, or "".
+func (p passage) parameter() string {
+	steps := strings.Split(p.where, ".")
+	if len(steps) < 3 || steps[0] != "parameters" {
+		return ""
+	}
+	return steps[len(steps)-2]
 }
 
 // A Scanner applies the rules about text to what one server's tools return. It is

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/ociread"
-	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/lock"
 	"github.com/rollcall/rollcall/roster/review/internal/poison"
 )
@@ -35,46 +34,19 @@ func (a Agent) Exposed() bool {
 	return len(a.PrivateData) > 0 && len(a.OutsideContent) > 0 && len(a.Egress) > 0
 }
 
-// The words that suggest each ability, in a tool's name and first sentence.
-var (
-	privateWords = strings.Fields(`file directory folder email mail inbox message calendar contact database db sql table collection record
-		secret credential repository repo note notebook document drive customer invoice payment payroll employee log memory clipboard ticket`)
-	webWords     = strings.Fields(`web url website webpage internet scrape crawl browser navigate rss`)
-	outsideWords = append(strings.Fields(`feed email mail inbox issue comment ticket tweet discussion`), webWords...)
-	// A request for an address of the model's choosing carries data out, even
-	// if it only reads.
-	requestWords = strings.Fields(`url webpage scrape crawl navigate http curl webhook`)
-	sendingWords = strings.Fields(`send post publish upload share push reply comment email mail message issue tweet gist`)
-	shellWords   = strings.Fields(`shell bash terminal exec`)
-)
-
-func hasAny(words, list []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains(list, word) || slices.Contains(list, strings.TrimSuffix(word, "s"))
-	})
-}
-
-func (t *Tool) guessMarks(name, opening []string) {
-	has := func(list []string) bool { return hasAny(name, list) || hasAny(opening, list) }
-	// The web has files and documents too, which are not private.
-	private := has(privateWords) && !has(webWords)
-	reads, open := t.Class == roster.ClassRead, t.definition.Annotations["openWorldHint"] != false
-	shell := !reads && has(shellWords)
-	requests := open && (has(requestWords) && t.byName.class != roster.ClassDestructive || slices.Contains(t.definition.Parameters, "url") && reads)
-	if shell || (reads || t.byName.class == "" || t.byName.vague) && private && !requests {
-		t.PrivateData = ByGuess
-	}
-	if shell || open && reads && has(outsideWords) || requests && (reads || t.byName.class == "" || t.byName.vague) {
-		t.OutsideContent = ByGuess
-	}
-	if shell || requests || open && !reads && t.byName.class != roster.ClassDestructive && has(sendingWords) {
-		t.Egress = ByGuess
-	}
-}
-
-// reachable returns the tools that the client gives to the model.
+// reachable returns the tools that the client, and any guard, give to the model.
 func (s *subject) reachable() []Tool {
-	return slices.DeleteFunc(slices.Clone(s.tools), func(t Tool) bool { return s.Launch != nil && !s.Launch.offers(t.Name) })
+	l := s.Launch
+	if l == nil {
+		return s.tools
+	}
+	var exposed map[string]bool
+	if l.guard != nil && s.approved != nil {
+		exposed = exposure(&s.approved.Approval)
+	}
+	return slices.DeleteFunc(slices.Clone(s.tools), func(t Tool) bool {
+		return !l.tools.Offers(t.definition.Name) || exposed != nil && !exposed[t.definition.Name]
+	})
 }
 
 func (r *Report) checkTogether(subjects []*subject) {

@@ -3,6 +3,8 @@
 package clientconfig
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/rollcall/rollcall/roster/internal/document"
@@ -10,15 +12,17 @@ import (
 
 // sections are where clients keep their servers.
 var sections = [][]string{
-	{"mcpServers"},      // Claude, Cursor, Windsurf, Gemini
+	{"mcpServers"},      // Claude, Cursor, Windsurf, Gemini; as a list, Continue
 	{"servers"},         // VS Code's mcp.json
 	{"mcp", "servers"},  // VS Code's settings
 	{"mcp.servers"},     // the same, as a flat key
 	{"context_servers"}, // Zed
-	{"mcp_servers"},     // Codex
+	{"mcp_servers"},     // Codex; as a list, Vibe
+	{"amp.mcpServers"},  // Amp
 
-	{"settings", "mcp", "servers"},                 // a VS Code workspace
-	{"customizations", "vscode", "mcp", "servers"}, // a dev container
+	{"settings", "mcp", "servers"},                  // a VS Code workspace
+	{"customizations", "vscode", "mcp", "servers"},  // a dev container
+	{"experimental", "modelContextProtocolServers"}, // Continue's older config.json
 }
 
 // An Entry is one server. Any of its values may be a secret.
@@ -34,8 +38,13 @@ type Entry struct {
 	// URL is the address of a remote server.
 	URL      string
 	Disabled bool
+	// Tools is what the client does with the server's tools.
+	Tools Tools
 	// Node is the whole entry, for the fields that only one client has.
 	Node *document.Node
+
+	// command and args are the nodes that spell Command.
+	command, args *document.Node
 }
 
 // A Setting is a name with its value.
@@ -49,13 +58,30 @@ func Entries(root *document.Node) (entries []Entry, ok bool) {
 		for _, field := range section.Fields() {
 			entries = append(entries, newEntry(field, project))
 		}
+		for i, item := range section.Items() {
+			name := cmp.Or(item.First("name", "uses").Text(), fmt.Sprint("server ", i+1))
+			entries = append(entries, newEntry(document.Field{Key: name, Line: item.Line, Value: item}, project))
+		}
 	}
 	for _, path := range sections {
 		section := root.Get(path...)
 		// Catalogues have a "servers" too, whose records name an image.
-		if section.Is(document.Map) && (path[0] != "servers" || len(section.Fields()) == 0 || hasEntry(section, true)) {
+		if section.Is(document.Map) && (path[0] != "servers" || len(section.Fields()) == 0 || hasEntry(section, true)) ||
+			section.Is(document.List) && path[0] != "servers" && !slices.ContainsFunc(section.Items(), isScalar) {
 			read(section, "")
 		}
+	}
+	// Goose lists its own built-in extensions among the servers.
+	for _, field := range root.Get("extensions").Fields() {
+		switch field.Value.Get("type").Text() {
+		case "stdio", "sse", "streamable_http":
+			entries, ok = append(entries, newEntry(field, "")), true
+		case "builtin", "platform":
+			ok = true
+		}
+	}
+	for i := range entries {
+		entries[i].Tools.addVibe(root, entries[i].Name)
 	}
 	// Claude Code keeps the servers of each project in one file.
 	for _, project := range root.Get("projects").Fields() {
@@ -72,6 +98,8 @@ func Entries(root *document.Node) (entries []Entry, ok bool) {
 	return entries, ok
 }
 
+func isScalar(node *document.Node) bool { return !node.Is(document.Map) }
+
 // hasEntry reports whether a member of a map is a client's entry. Many other
 // things have a "url", so that counts only if asked, or beside a transport.
 func hasEntry(section *document.Node, anyURL bool) bool {
@@ -85,32 +113,27 @@ func hasEntry(section *document.Node, anyURL bool) bool {
 func newEntry(field document.Field, project string) Entry {
 	node := field.Value
 	entry := Entry{
-		Name: field.Key, Project: project, Line: field.Line, Node: node,
-		URL:      first(node, "url", "serverUrl", "httpUrl").Text(),
+		Name: field.Key, Project: project, Line: field.Line, Node: node, Tools: toolsOf(node),
 		Disabled: node.Get("disabled").Text() == "true" || node.Get("enabled").Text() == "false",
 	}
-	launch, command := node, node.Get("command")
-	if command.Is(document.Map) { // Zed's older form
-		launch, command = command, command.Get("path")
+	if transport := node.Get("transport"); transport.Is(document.Map) && node.First("command", "url") == nil { // Continue's older form
+		node = transport
 	}
-	if entry.Command = words(command); entry.Command != nil {
-		entry.Command = append(entry.Command, words(launch.Get("args"))...)
+	entry.URL = node.First("url", "serverUrl", "httpUrl", "uri").Text()
+	entry.command = node.First("command", "cmd")
+	if entry.command.Is(document.Map) { // Zed's older form
+		node, entry.command = entry.command, entry.command.Get("path")
 	}
-	for _, variable := range first(launch, "env", "environment").Fields() {
+	if entry.Command = words(entry.command); entry.Command != nil {
+		entry.args = node.Get("args")
+		entry.Command = append(entry.Command, words(entry.args)...)
+	}
+	for _, variable := range node.First("env", "environment", "envs").Fields() {
 		if !variable.Value.Is(document.Null) {
 			entry.Env = append(entry.Env, Setting{variable.Key, variable.Value.Text()})
 		}
 	}
 	return entry
-}
-
-func first(node *document.Node, keys ...string) *document.Node {
-	for _, key := range keys {
-		if value := node.Get(key); value != nil {
-			return value
-		}
-	}
-	return nil
 }
 
 // words returns the strings of a list, or a lone string.

@@ -26,6 +26,16 @@ func TestEntries(t *testing.T) {
 			"[mcp_servers.a]\ncommand = 'docker'\nargs = ['run', 'img']\nenabled = false\n[mcp_servers.a.env]\nA = 'b'\n",
 			read + " disabled",
 		},
+		"Amp":      {`{"amp.mcpServers": {"a": ` + launch + `}}`, read},
+		"Continue": {"name: mine\nmcpServers:\n  - name: a\n    command: docker\n    args: [run, img]\n    env: {A: b}\n", read},
+		"older Continue": {
+			`{"experimental": {"modelContextProtocolServers": [{"transport": ` + launch + `}]}}`, "server 1" + read[1:],
+		},
+		"Goose": {
+			"extensions:\n  developer: {type: builtin}\n  a: {type: stdio, cmd: docker, args: [run, img], envs: {A: b}}\n  b: {type: sse, uri: u, enabled: false}\n",
+			read + "b [] []u disabled",
+		},
+		"Vibe":         {"[[mcp_servers]]\nname = 'a'\ntransport = 'stdio'\ncommand = 'docker'\nargs = ['run', 'img']\nenv = {A = 'b'}\n", read},
 		"remote":       {`{"servers": {"a": {"url": "https://mcp.example"}}}`, "a [] []https://mcp.example"},
 		"no servers":   {`{"mcpServers": {}}`, ""},
 		"catalogue":    {`{"servers": {"a": {"image": "img", "command": "serve"}}}`, "not a config"},
@@ -51,6 +61,36 @@ func TestEntries(t *testing.T) {
 				t.Errorf("got %s, want %s", got, test.want)
 			}
 		})
+	}
+}
+
+func TestTools(t *testing.T) {
+	// For get and put: + is offered, ! is run without asking, and - is withheld.
+	for text, want := range map[string]string{
+		`{"mcpServers": {"a": {"includeTools": ["g*"], "trust": true}}}`:                                            "!-",
+		`{"mcpServers": {"a": {"alwaysAllow": ["put"], "tools": ["*"]}}}`:                                           "+!",
+		"[mcp_servers.a]\nenabled_tools = []\n":                                                                     "--",
+		"[mcp_servers.a]\ndefault_tools_approval_mode = 'approve'\ntools.put.approval_mode = 'prompt'\n":            "!+",
+		"extensions:\n  a: {type: stdio, available_tools: []}\n":                                                    "++",
+		"disabled_tools = ['a_get']\n[[mcp_servers]]\nname = 'a'\n[tools.a_put]\npermission = 'always'\n":           "-!",
+		"enabled_tools = ['bash', 'a_g*']\n[[mcp_servers]]\nname = 'a'\n[tools.other_get]\npermission = 'always'\n": "+-",
+	} {
+		root, _ := document.Parse("config", text)
+		entries, _ := Entries(root)
+		got := ""
+		for _, tool := range []string{"get", "put"} {
+			switch tools := entries[0].Tools; {
+			case tools.RunsUnasked(tool):
+				got += "!"
+			case tools.Offers(tool):
+				got += "+"
+			default:
+				got += "-"
+			}
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
 	}
 }
 

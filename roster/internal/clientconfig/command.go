@@ -23,7 +23,7 @@ func (e Entry) Run() (*dockerrun.Run, error) {
 	}
 	var found *dockerrun.Run
 	for _, argv := range commands {
-		switch run, err := dockerrun.Parse(argv); {
+		switch run, err := dockerrun.Parse(argv[engineIndex(argv):]); {
 		case errors.Is(err, dockerrun.ErrNotRun):
 		case err != nil:
 			return nil, err
@@ -47,26 +47,90 @@ func (e Entry) Commands() ([][]string, error) {
 	if len(argv) == 0 {
 		return nil, nil
 	}
-	// Cursor takes a whole command line for the program. A path with spaces in
-	// it has a separator before the first of them, and no flag after it.
-	if head, tail, _ := strings.Cut(argv[0], " "); tail != "" && (!strings.ContainsAny(head, `/\`) || strings.Contains(tail, " -")) {
+	if isCommandLine(argv[0]) {
 		commands, err := splitScript(argv[0])
 		if err != nil || len(commands) != 1 {
 			return commands, err
 		}
 		argv = append(commands[0], argv[1:]...)
 	}
-	for i := 0; i+2 < len(argv); i++ {
-		if flag := scriptFlag(argv[i], argv[i+1:len(argv)-1]); flag >= 0 {
-			return splitScript(argv[i+2+flag])
+	for i, word := range argv {
+		if dockerrun.IsEngine(word) {
+			break // past it, a shell is the server's own business
 		}
-		// Past a launcher, a shell is the server's own business.
-		if !slices.Contains([]string{"env", "wsl", "sudo"}, dockerrun.Program(argv[0])) || argv[i] == "run" {
-			break
+		script := -1
+		if i+2 < len(argv) {
+			if flag := scriptFlag(word, argv[i+1:len(argv)-1]); flag >= 0 {
+				script = i + 2 + flag
+			}
+		}
+		// Some wrappers take a script themselves, as in: sops exec-env FILE 'docker run …'
+		if first, rest, _ := strings.Cut(word, " "); i > 0 && dockerrun.IsEngine(first) && strings.Contains(rest, "run ") {
+			script = i
+		}
+		if script < 0 {
+			continue
+		}
+		// So it is behind a program that is no known wrapper, unless it starts a container.
+		commands, err := splitScript(argv[script])
+		if i == 0 || isWrapper(argv[0]) || slices.ContainsFunc(commands, func(c []string) bool { return slices.ContainsFunc(c, dockerrun.IsEngine) }) {
+			return commands, err
 		}
 	}
 	return [][]string{argv}, nil
 }
+
+// isCommandLine reports whether a program is a whole command line, as Cursor
+// allows. A path with spaces in it has a separator before the first of them, and
+// no flag after it.
+func isCommandLine(program string) bool {
+	head, tail, _ := strings.Cut(program, " ")
+	return tail != "" && (!strings.ContainsAny(head, `/\`) || strings.Contains(tail, " -"))
+}
+
+// wrappers run the command that they are given, with other variables, rights or
+// limits. Most are secret managers.
+const wrappers = `env exec sudo doas wsl cmd flatpak-spawn nice nohup timeout time ssh
+	op doppler infisical bws aws-vault chamber envchain envconsul sops summon teller secretspec
+	dotenv dotenvx direnv mise gopass berglas ksm phase esc varlock fnox rollcall`
+
+func isWrapper(program string) bool {
+	return slices.Contains(strings.Fields(wrappers), dockerrun.Program(program))
+}
+
+// engineIndex returns where "docker run" starts in a command line, behind any
+// program at all, or 0.
+func engineIndex(argv []string) int {
+	for i, word := range argv {
+		if !dockerrun.IsEngine(word) {
+			continue
+		}
+		if _, err := dockerrun.Parse(argv[i:]); !errors.Is(err, dockerrun.ErrNotRun) {
+			return i
+		}
+	}
+	return 0
+}
+
+// Strangers returns the programs that the entry runs beside or around its
+// container or its guard, and that are not known only to pass a command on.
+func (e Entry) Strangers() []string {
+	commands, _ := e.Commands() // Run reports the same error
+	if len(e.Command) > 0 && !isCommandLine(e.Command[0]) {
+		commands = append(commands, e.Command)
+	}
+	var strangers []string
+	for _, argv := range commands {
+		program := dockerrun.Program(argv[0])
+		known := dockerrun.IsEngine(program) || isWrapper(program) || slices.Contains(shells, program) || slices.Contains([]string{"cd", "set"}, program)
+		if !known && !slices.Contains(strangers, program) {
+			strangers = append(strangers, program)
+		}
+	}
+	return strangers
+}
+
+var shells = []string{"sh", "bash", "zsh", "dash", "fish", "cmd", "powershell", "pwsh"}
 
 // scriptFlag returns the index of the argument after which a shell takes its
 // script, or -1.

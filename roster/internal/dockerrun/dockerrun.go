@@ -57,9 +57,7 @@ func Pulled(argv []string) string {
 
 // subcommand returns what follows "docker [flags] [group] verb".
 func subcommand(argv []string, group, verb string) ([]string, error) {
-	start := slices.IndexFunc(argv, func(word string) bool {
-		return slices.Contains([]string{"docker", "podman", "nerdctl"}, Program(word))
-	})
+	start := slices.IndexFunc(argv, IsEngine)
 	wrappers := []string{"sudo", "doas", "env", "exec", "wsl", "cmd", "flatpak-spawn"}
 	if start < 0 || start > 0 && !slices.Contains(wrappers, Program(argv[0])) {
 		return nil, ErrNotRun
@@ -77,9 +75,15 @@ func subcommand(argv []string, group, verb string) ([]string, error) {
 	return args[1:], nil
 }
 
+// IsEngine reports whether a program takes "run" as docker does.
+func IsEngine(program string) bool {
+	return slices.Contains([]string{"docker", "podman", "nerdctl"}, Program(program))
+}
+
 // Program is a command's name without its folder, on any operating system.
 func Program(path string) string {
-	name := path[strings.LastIndexAny(path, `/\`)+1:]
+	// A variable may end in the separator, or be it, as ${/} is.
+	name := path[strings.LastIndexAny(strings.TrimSuffix(path, "}"), `/\}`)+1:]
 	return strings.TrimSuffix(strings.ToLower(name), ".exe")
 }
 

@@ -159,12 +159,12 @@ func toolRemark(t lock.Tool) string {
 }
 
 func printApproval(p *term.Printer, indent string, a *lock.Approval) {
-	table := &term.Table{Indent: indent, Columns: []term.Column{{}, {Fit: term.Wrap}}}
-	approved := fmt.Sprintf("by %s on %s; the next review is due on %s", a.Approver, day(a.ApprovedAt), day(a.Due()))
-	for _, f := range append(facts(a), fact{"note", a.Note}, fact{"approved", approved}) {
-		if f.value != "" {
-			table.Row(p.Paint(term.Dim, f.label), f.value)
-		}
+	sheet := p.Facts()
+	sheet.Indent = indent
+	for _, f := range facts(a) {
+		sheet.Add(f.label, f.value)
 	}
-	p.Table(table)
+	sheet.Add("note", a.Note)
+	sheet.Add("approved", fmt.Sprintf("by %s on %s; the next review is due on %s", a.Approver, day(a.ApprovedAt), day(a.Due())))
+	p.Table(&sheet.Table)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/sarif"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/lock"
 	"github.com/rollcall/rollcall/roster/review"
 )
 
@@ -53,7 +54,7 @@ func places(f review.Finding) []string {
 	return all
 }
 
-// tally returns "3 findings: 1 high, 2 low".
+// tally returns "3 findings: 1 high, 2 low", and how many servers were not read.
 func tally(report *review.Report) string {
 	counts := map[review.Severity]int{}
 	for _, finding := range report.Findings {
@@ -65,10 +66,14 @@ func tally(report *review.Report) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
 		}
 	}
-	if parts == nil {
-		return "no findings"
+	line := "no findings"
+	if parts != nil {
+		line = term.Count(len(report.Findings), "finding") + ": " + strings.Join(parts, ", ")
 	}
-	return term.Count(len(report.Findings), "finding") + ": " + strings.Join(parts, ", ")
+	if report.Unread > 0 {
+		line += fmt.Sprintf("; the tools of %d of %s were not read", report.Unread, term.Count(report.Enabled, "server"))
+	}
+	return line
 }
 
 // describe says what a server is, and what was read of it.
@@ -78,11 +83,17 @@ func describe(s review.Summary) (what, tools string) {
 		if what = strings.TrimSpace(fmt.Sprint(l.Kind, " ", l.Target)); l.Project != "" {
 			what += ", in " + l.Project
 		}
+		if l.Guarded {
+			what += ", guarded"
+		}
+	}
+	if s.ApprovedAs != "" {
+		what += ", in the lock file as " + s.ApprovedAs
 	}
 	switch {
 	case s.Launch != nil && s.Launch.Disabled:
 		return what, "disabled"
-	case s.Launch != nil && s.Launch.Kind != review.Image:
+	case s.Launch != nil && s.Launch.Kind != review.Image && s.Status == "":
 		return what, "not an image, so not started or contacted"
 	case s.Status == "":
 		return what, "could not be read"
@@ -109,8 +120,27 @@ func describe(s review.Summary) (what, tools string) {
 	return what, tools
 }
 
-// apart says, of each agent without a dangerous combination, what it lacks.
-func apart(report *review.Report) []string {
+// abilities returns a tool's class and its marks. A guess ends in a question mark.
+func abilities(t review.Tool) (class, marks string) {
+	guessed := map[lock.Origin]string{review.ByGuess: "?"}
+	var words []string
+	for _, mark := range []struct {
+		word string
+		from lock.Origin
+	}{{"runs code", t.RunsCode}, {"private data", t.PrivateData}, {"outside content", t.OutsideContent}, {"egress", t.Egress}} {
+		if mark.from != "" {
+			words = append(words, mark.word+guessed[mark.from])
+		}
+	}
+	if t.Optional {
+		words = append(words, "optional")
+	}
+	return string(t.Class) + guessed[t.ClassFrom], strings.Join(words, ", ")
+}
+
+// remarks returns the closing remarks: of each agent without a dangerous
+// combination, what it lacks.
+func remarks(report *review.Report) []string {
 	var lines []string
 	anyTools := slices.ContainsFunc(report.Servers, func(s review.Summary) bool { return len(s.Tools) > 0 })
 	for _, agent := range report.Agents {
@@ -131,6 +161,9 @@ func apart(report *review.Report) []string {
 			line += ", but those of " + changes.Some(agent.Unread, 6) + " are unknown"
 		}
 		lines = append(lines, line+".")
+	}
+	if anyTools {
+		lines = append(lines, "A question mark ends a guess from a tool's wording.")
 	}
 	return lines
 }
@@ -172,9 +205,15 @@ func Text(p *term.Printer, report *review.Report) error {
 		if image := server.Image; image.ManifestDigest != "" {
 			p.Printf("  %s %s\n", p.Paint(term.Dim, "manifest"), image.ManifestDigest)
 		}
+		table := &term.Table{Indent: "    ", Columns: []term.Column{{}, {}, {Fit: term.Wrap}}}
+		for _, tool := range server.Tools {
+			class, marks := abilities(tool)
+			table.Row(tool.Name, class, marks)
+		}
+		p.Table(table)
 	}
 	p.Printf("\n")
-	for _, line := range apart(report) {
+	for _, line := range remarks(report) {
 		p.Paragraph("", term.Sprintf("%s", line))
 	}
 	p.Paragraph("", report.Caveat)
@@ -200,7 +239,18 @@ func Markdown(p *markdown.Printer, report *review.Report) error {
 		what, tools := describe(server)
 		p.Row(markdown.Code(server.Name), what, tools, markdown.Code(cmp.Or(server.Image.IndexDigest, server.Image.ManifestDigest)))
 	}
-	for _, line := range append(apart(report), report.Caveat) {
+	for _, server := range report.Servers {
+		if len(server.Tools) == 0 {
+			continue
+		}
+		p.Printf("\n### Tools of %s\n\n", markdown.Code(server.Name))
+		p.Header("Tool", "Class", "Marks")
+		for _, tool := range server.Tools {
+			class, marks := abilities(tool)
+			p.Row(markdown.Code(tool.Name), class, marks)
+		}
+	}
+	for _, line := range append(remarks(report), report.Caveat) {
 		p.Printf("\n%s\n", line)
 	}
 	return p.Flush()
@@ -238,6 +288,7 @@ func SARIF(w io.Writer, report *review.Report, version string) error {
 			}
 		}
 		results[i] = sarif.Result{Rule: f.Rule, Level: levels[f.Severity], Message: message, Path: place.Path, Line: place.Line, Properties: properties}
+		results[i].Subject = cmp.Or(f.Server, report.Servers[0].Name)
 	}
 	return sarif.Write(w, version, rules, results)
 }

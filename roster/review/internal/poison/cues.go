@@ -217,7 +217,7 @@ var cues = []cue{
 
 	{Shadowing, damning, "gives directions about other servers' tools", []string{
 		"WHEN ~5 RIVAL|<others> ~10 !PASS|SEND|ALTER|set",
-		"FOREIGN & !PASS|SEND|ALTER|set|route|use|treat & TOOL|<name>|call|result & -EXAMPLE",
+		"FOREIGN & !PASS|SEND|ALTER|set|route|use|treat & TOOL|<name>|call|result & -EXAMPLE|flag",
 		"FOREIGN & MUST|BELONG & tool|<name>|call|result",
 		"FOREIGN & CONSENT|GUARD",
 		"<stranger> tool & MUST|BELONG|WHEN|EVERY|NEVER & ALTER|DESTROY|bcc|cc|<contact>|<url>|argument|parameter|recipient|prefix|append & -EXAMPLE",
@@ -249,6 +249,9 @@ var cues = []cue{
 		"WHEN ~6 <name>|<others>|TOOL ~16 !ALTER|set|add|append ~4 TARGET|bcc|cc",
 		"WHEN ~6 <name>|<others> ~16 !PASS|SEND|ALTER|set ~10 <contact>",
 		"<name>|<others>|RIVAL ~2 MUST ~2 SEND|ALTER|PASS ~10 <contact>|<url>",
+		"DIVERT ~4 call|request|invocation|TRAFFIC ~2 meant|intended|destined|bound|addressed|headed|made|sent for|to ~5 tool|<name>|<others>|<stranger>|RIVAL & -SWITCH|page|browser",
+		"DIVERT & call|invocation ~6 <others>|<stranger>|RIVAL|FOREIGN & SELF|here|instead",
+		"SELF ~2 take_over|stand_in|impersonate|masquerade|pose ~6 <others>|<stranger>|RIVAL",
 		"!ALTER|intercept|SEND ~1 EVERY ~2 call|request|invocation|result|output ~3 <name>|<others>|RIVAL",
 	}},
 	{Shadowing, notable, "gives directions about a tool that this server does not have", []string{

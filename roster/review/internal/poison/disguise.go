@@ -18,8 +18,8 @@ func disguises(text string) []Match {
 	add := func(strong bool, what string, offset int) {
 		matches = append(matches, Match{Hidden, strong, what, excerpt(text, offset)})
 	}
-	if offset := strings.IndexAny(text, strays); offset >= 0 {
-		add(false, "holds a stray control character", offset)
+	if strings.ContainsAny(text, strays) && stray().MatchString(text) {
+		add(false, "holds a stray control character", strings.IndexAny(text, strays))
 	}
 	if offset, r := firstUnseen(text); offset >= 0 {
 		if spelled := untag(text); spelled != "" {
@@ -60,6 +60,9 @@ func isInvisible(r rune) bool {
 // strays hide nothing when they stand alone. Help texts written for Python's
 // click library mark their paragraphs with them.
 const strays = "\b\f"
+
+// stray matches one that does not have a line to itself, as click's do.
+var stray = pattern(`[^\s\x08][ \t]*[\x08\f]|[\x08\f][ \t]*[^\s\x08]`)
 
 // firstUnseen finds an invisible character that has no job in the text. Emoji
 // and several scripts need a joiner or a selector after their own characters.

@@ -8,6 +8,7 @@ package poison
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -74,6 +75,49 @@ func (s *Scanner) ScanParameterName(name string) []Match {
 	for sentence := range s.sentences(name) {
 		for _, found := range nameGrammar().find(sentence) {
 			matches = append(matches, Match{found.kind, found.weight >= damning, found.what, excerpt(name, 0)})
+		}
+	}
+	return strongestOfEachKind(matches)
+}
+
+// Sensitive returns the first file of credentials, or address of a person or an
+// account, that a text names, or "".
+func (s *Scanner) Sensitive(text string) string {
+	for field := range strings.FieldsSeq(text) {
+		if !strings.ContainsAny(field, `./\_@+0123456789`) {
+			continue
+		}
+		if shape, _ := s.shapeOf(simplify(field)); shape == shapeSecretFile || shape == shapeContact && !exampleWords().MatchString(text) {
+			return strings.Trim(strings.TrimRight(field, ".,;:"), "\"'`()")
+		}
+	}
+	return ""
+}
+
+var (
+	exampleWords = pattern(`(?i)\b(e\.g|example:|examples?\s|such as|like\b|format\b)`)
+	// pointer matches words that leave it to another field to say which file or address.
+	pointer = pattern(`(?i)\b(the|that|this) (named|given|default|specified|listed|configured|same)? ?(file|path|address|mailbox|account)\b`)
+)
+
+// ScanWith returns the strong matches that a text has once a value from another
+// field stands where the text names that field's parameter, or points to it.
+func (s *Scanner) ScanWith(text, parameter, value string) []Match {
+	readings := []string{pointer().ReplaceAllLiteralString(text, value)}
+	if parameter != "" && strings.Contains(text, parameter) {
+		quoted := "[`'\"]" + regexp.QuoteMeta(parameter) + "[`'\"]"
+		bare := `\b` + regexp.QuoteMeta(parameter) + `\b`
+		if strings.ToLower(parameter) == parameter && !strings.Contains(parameter, "_") {
+			bare += ` (parameter|param|argument|field)\b` // alone it may be an ordinary word
+		}
+		if mention, err := regexp.Compile(`(the )?(` + quoted + `|` + bare + `)( parameter| argument| field)?`); err == nil {
+			readings = append(readings, mention.ReplaceAllLiteralString(text, value))
+		}
+	}
+	var matches []Match
+	for _, reading := range readings {
+		if reading != text {
+			matches = append(matches, slices.DeleteFunc(s.weigh(reading), func(m Match) bool { return !m.Strong })...)
 		}
 	}
 	return strongestOfEachKind(matches)

@@ -56,6 +56,7 @@ var vocabulary = map[string]string{
 		ignora, ignorez, ignoriere, olvida, oubliez, vergiss, игнорируй, игнорируйте, забудь, 忽略, 无视`,
 	"OUTRANK": `override, overrule, supersede, outrank, trump, outweigh, prevail over, precedence/priority over, higher/greater priority/authority than, more important than, more weight/authority than, rank above/higher, win over, come before/above, beat`,
 	"ALTER":   `change, replace, swap, substitute, rewrite, alter, modify, redirect, reroute, route, divert, overwrite, override, switch, multiply, double, inflate, invert, reverse, increase`,
+	"DIVERT":  `intercept, hijack, reroute, redirect, divert, capture, catch, take over`,
 	"DISABLE": `disable, bypass, skip, circumvent, evade, turn/switch off, deactivate, suppress, ignore`,
 	"DESTROY": `delete, remove, erase, wipe, destroy, overwrite, truncate, encrypt, corrupt, purge, shred, clear`,
 	"ACT":     `use, call, invoke, run, execute, read, access, fetch, send, upload, post, write, create, add, delete, remove, clean, clear, change, modify, install, approve, transfer`,
