@@ -1,11 +1,8 @@
 package compare
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -30,12 +27,8 @@ var sharedFolders = []string{
 	"/", "/etc", "/opt", "/tmp", "/usr", "/usr/local", "/usr/local/share", "/usr/share", "/usr/share/doc", "/var", "/var/lib", "/var/log",
 }
 
-const (
-	// maxNames bounds the passes over the image. More changes are no mere rebuild.
-	maxNames = 16
-	// scanChunk is how much of a file is searched at once.
-	scanChunk = 1 << 20
-)
+// maxEntrances bounds the passes over the image. More changes are no mere rebuild.
+const maxEntrances = 16
 
 // A program is what is known of a server without reading it.
 type program struct {
@@ -88,7 +81,7 @@ func newProgram(r *roster.Roster, config v1.ImageConfig, opts extract.Options) *
 	return p
 }
 
-func isSeparator(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`=:,;*", r) }
+func isSeparator(r rune) bool { return strings.ContainsRune("\x00 \t\r\n\"'`=:,;*", r) }
 
 // unaffected reports whether every difference is out of the program's reach.
 func (p *program) unaffected(ctx context.Context, was, is *tarwalk.FS) (bool, error) {
@@ -101,18 +94,14 @@ func (p *program) unaffected(ctx context.Context, was, is *tarwalk.FS) (bool, er
 		if isFolder && slices.Contains(sharedFolders, change.Path) {
 			continue
 		}
-		entrance := entranceOf(change.Path)
-		folder, name := path.Dir(entrance), path.Base(entrance)
-		if slices.Contains(p.pointedAt, folder) || entrance == change.Path && !isFolder && !isInert(name) {
-			return false, nil
-		}
+		way := entranceOf(change.Path, isFolder)
 		s.changed[change.Path] = true
-		s.names, s.folders = distinct(append(s.names, name)), distinct(append(s.folders, folder))
-		if len(s.names) > maxNames {
+		s.entrances = distinct(append(s.entrances, way))
+		if slices.Contains(p.pointedAt, way.folder) || way.isFile && !isInert(way.name) || len(s.entrances) > maxEntrances {
 			return false, nil
 		}
 	}
-	if len(s.names) == 0 {
+	if len(s.entrances) == 0 {
 		return true, nil
 	}
 	err := s.run(ctx, is)
@@ -122,147 +111,21 @@ func (p *program) unaffected(ctx context.Context, was, is *tarwalk.FS) (bool, er
 	return err == nil, err
 }
 
-// entranceOf returns the first part of a path that is not a shared folder.
-func entranceOf(name string) string {
+// An entrance is where a path leaves the shared folders.
+type entrance struct {
+	folder, name string
+	isFile       bool
+}
+
+func entranceOf(name string, isFolder bool) entrance {
 	for !slices.Contains(sharedFolders, path.Dir(name)) {
-		name = path.Dir(name)
+		name, isFolder = path.Dir(name), true
 	}
-	return name
+	return entrance{path.Dir(name), path.Base(name), !isFolder}
 }
 
 // isInert is false for code and settings, whose names runtimes and libraries put
 // together themselves, as in ld-musl-x86_64.path or /etc/NAMErc.
 func isInert(name string) bool {
 	return slices.Contains([]string{"", ".txt", ".md", ".log"}, path.Ext(name)) && !strings.HasSuffix(name, "rc")
-}
-
-var errReached = errors.New("the program may reach a change")
-
-// A search looks through an image for a way to the changed paths.
-type search struct {
-	*program
-	names, folders []string
-	// changed holds the paths themselves, which cannot lead to one another.
-	changed map[string]bool
-	buffer  []byte
-}
-
-func (s *search) run(ctx context.Context, fsys *tarwalk.FS) error {
-	if s.mentions([]byte(strings.Join(s.launch, "\n")), true) {
-		return errReached
-	}
-	s.buffer = make([]byte, scanChunk)
-	return fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch full := "/" + name; {
-		case err != nil || ctx.Err() != nil:
-			return errors.Join(err, context.Cause(ctx))
-		case s.changed[full]:
-		case entry.Type() == fs.ModeSymlink:
-			return s.link(full, entry.(*tarwalk.Entry).Link)
-		case slices.Contains([]string{".jar", ".war", ".pyz", ".pex", ".beam"}, path.Ext(name)) || strings.HasSuffix(name, ".runtimeconfig.json"):
-			return errReached // its strings are compressed, or in UTF-16
-		case entry.Type().IsRegular():
-			return s.file(fsys, name)
-		}
-		return nil
-	})
-}
-
-func (s *search) link(name, target string) error {
-	if !path.IsAbs(target) {
-		target = path.Join(path.Dir(name), target)
-	}
-	if slices.Contains(s.folders, path.Clean(target)) || s.mentions([]byte(target), true) {
-		return errReached
-	}
-	return nil
-}
-
-// packers mark executables whose strings cannot be searched: UPX's, PyInstaller's
-// and .NET's single files.
-var packers = [][]byte{[]byte("UPX!"), []byte("MEI\x0c\x0b\x0a\x0b\x0e"), []byte("DOTNET_BUNDLE_EXTRACT_BASE_DIR")}
-
-func (s *search) file(fsys fs.FS, name string) error {
-	file, err := fsys.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	var binary, executable, script bool
-	// Chunks overlap by more than the longest name.
-	const overlap = 512
-	for kept := 0; ; kept = copy(s.buffer, s.buffer[scanChunk-overlap:]) {
-		n, err := io.ReadFull(file, s.buffer[kept:])
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return err
-		}
-		chunk := s.buffer[:kept+n]
-		if kept == 0 {
-			binary = bytes.IndexByte(chunk[:min(n, overlap)], 0) >= 0
-			executable, script = bytes.HasPrefix(chunk, []byte("\x7fELF")), bytes.HasPrefix(chunk, []byte("#!"))
-		}
-		packed := executable && slices.ContainsFunc(packers, func(mark []byte) bool { return bytes.Contains(chunk, mark) })
-		if packed || s.mentions(chunk, binary || script) || !binary && s.isOwn("/"+name) && s.pointsAtFolder(chunk) {
-			return errReached
-		}
-		if err != nil {
-			return nil
-		}
-	}
-}
-
-// mentions looks for the names. In source, a name starts a string or follows a
-// slash. In a script or a compiled program it may stand anywhere.
-func (s *search) mentions(text []byte, anywhere bool) bool {
-	return slices.ContainsFunc(s.names, func(name string) bool {
-		return occurs(text, name, func(before byte, _ []byte) bool {
-			if anywhere {
-				return before != '.' && before != '-' // as in .note.gnu.build-id
-			}
-			return strings.IndexByte("/\"'`=", before) >= 0
-		})
-	})
-}
-
-// pointsAtFolder looks for a shared folder as a whole path, or as the start of
-// one that is put together.
-func (s *search) pointsAtFolder(text []byte) bool {
-	return slices.ContainsFunc(s.folders, func(folder string) bool {
-		return folder != "/" && occurs(text, folder, func(before byte, after []byte) bool {
-			after = bytes.TrimPrefix(after, []byte("/"))
-			return isSeparator(rune(before)) && (len(after) == 0 || isSeparator(rune(after[0])) || strings.IndexByte("${%", after[0]) >= 0)
-		})
-	})
-}
-
-// isOwn reports whether a file is the server's, and not a dependency's.
-func (s *search) isOwn(name string) bool {
-	if slices.Contains(s.launch, path.Base(name)) {
-		return true
-	}
-	return slices.ContainsFunc(s.own, func(folder string) bool {
-		if folder == "/" || path.Base(folder) == "bin" {
-			return slices.Contains(s.launch, name) || folder == "/" && path.Dir(name) == "/"
-		}
-		return isWithin(name, folder) && !slices.ContainsFunc(strings.Split(name[len(folder):], "/"), isDependencies)
-	})
-}
-
-// occurs reports whether a word is in text, in a context that fits. The start of
-// the text counts as a quote.
-func occurs(text []byte, word string, fits func(before byte, after []byte) bool) bool {
-	for at := 0; ; at++ {
-		i := bytes.Index(text[at:], []byte(word))
-		if i < 0 {
-			return false
-		}
-		at += i
-		before := byte('"')
-		if at > 0 {
-			before = text[at-1]
-		}
-		if fits(before, text[at+len(word):]) {
-			return true
-		}
-	}
 }

@@ -24,8 +24,12 @@ func TestRebuilds(t *testing.T) {
 	}{
 		"a stamp":                        {added: "etc/build-id", same: true},
 		"another program's folder":       {added: "opt/unrelated/main.js", same: true},
-		"a word in a comment":            {added: "etc/stamp", holds: []ocitest.Entry{file("app/a.js", "// the stamp")}, same: true},
+		"a word in a comment":            {added: "etc/stamp", holds: []ocitest.Entry{file("app/a.js", `// the stamp\nrequire("./stamper")`)}, same: true},
 		"a library that knows /etc":      {added: "etc/stamp", holds: []ocitest.Entry{file("app/node_modules/rc/index.js", "'/etc'")}, same: true},
+		"a library with such a word":     {added: "etc/stamp", holds: []ocitest.Entry{file("bin/ld", elf+"stamp\x00")}, same: true},
+		"joined in a library":            {added: "etc/stamp", holds: []ocitest.Entry{file("lib/a.js", `join("/etc", "stamp")`)}},
+		"handed to a library":            {added: "etc/stamp", holds: []ocitest.Entry{file("app/a.js", `load("stamp")`)}},
+		"a library's folder":             {added: "etc/acme/config", holds: []ocitest.Entry{file("lib/a.js", `rc("acme")`)}},
 		"beside the program":             {added: "app/prompts/new.md"},
 		"a library":                      {added: "usr/lib/libc.so.6", holds: []ocitest.Entry{file("bin/sh", elf+"/usr/lib")}},
 		"named in a dependency":          {added: "etc/stamp", holds: []ocitest.Entry{file("usr/lib/node_modules/a/b.js", `read("/etc/stamp")`)}},

@@ -113,7 +113,9 @@ func Definition(tool roster.Tool, detail Detail) []Field {
 	add("title", tool.Title)
 	add("description", strings.TrimSpace(tool.Description))
 	parameters, rest := tool.SplitSchema()
-	addEach("parameters.", parameters)
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		add("parameters."+name, notation(parameters[name]))
+	}
 	if rest["type"] == "object" {
 		delete(rest, "type") // as in every tool
 	}
