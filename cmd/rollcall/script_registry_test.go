@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -44,13 +45,13 @@ func misbehaveCommand(ts *testscript.TestScript, neg bool, args []string) {
 	registryOf(ts).Misbehave(func(ocitest.Request) ocitest.Fault { return fault })
 }
 
-// requests prints "KIND ID" for each request since its last use.
+// requests prints "[HEAD] KIND ID" for each request since its last use.
 func requestsCommand(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) != 0 {
 		ts.Fatalf("usage: requests")
 	}
 	out := ts.Stdout()
 	for _, request := range registryOf(ts).Requests() {
-		fmt.Fprintln(out, request.Kind, request.ID)
+		fmt.Fprintln(out, strings.TrimPrefix(request.Method+" "+string(request.Kind), "GET "), request.ID)
 	}
 }
