@@ -13,13 +13,16 @@ import (
 	"github.com/rollcall/rollcall/roster/extract"
 )
 
-func TestIsSaved(t *testing.T) {
-	for source, want := range map[string]bool{
-		"./a.json": true, "../a.json": true, "/a.json": true,
-		"a.json": false, "acme/server": false, "oci:./layout": false, ".": false, "": false,
+func TestKindOf(t *testing.T) {
+	for want, sources := range map[extract.Kind][]string{
+		extract.Saved:  {"./a.json", "../a.json", "/a.json"},
+		extract.Hosted: {"https://example.org/mcp", "HTTP://localhost"},
+		extract.Image:  {"a.json", "acme/server", "oci:./layout", "docker://acme/server", ".", ""},
 	} {
-		if extract.IsSaved(source) != want {
-			t.Errorf("IsSaved(%q) is not %v", source, want)
+		for _, source := range sources {
+			if got := extract.KindOf(source); got != want {
+				t.Errorf("%q is of kind %d, want %d", source, got, want)
+			}
 		}
 	}
 }

@@ -61,6 +61,27 @@ func TestTheOfficialSDKIsRead(t *testing.T) {
 	}
 }
 
+func TestTheOlderTransportIsRead(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "sdk"}, &mcp.ServerOptions{PageSize: 1})
+	for _, name := range []string{"a", "b"} {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: object{"type": "object"}}, nil)
+	}
+	r, err := live.ReadEndpoint(t.Context(), serve(t, mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return server }, nil)), live.Options{Settle: -1})
+	wantTools(t, r, err, "a", "b")
+	if r.Live.Transport != "sse" {
+		t.Errorf("asked over %s", r.Live.Transport)
+	}
+
+	elsewhere := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a message went to another origin") }))
+	_, err = live.ReadEndpoint(t.Context(), serve(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.Method == http.MethodGet {
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(w, "event: endpoint\ndata: %s\n\n", elsewhere.URL)
+		}
+	})), live.Options{})
+	wantError(t, err, "another origin")
+}
+
 // A script is a server. Its keys are a method and, after a space, any cursor or
 // a revision. Its values are the JSON of a result or an error, or a function
 // that returns the messages to send first and then that JSON.

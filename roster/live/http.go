@@ -57,7 +57,7 @@ func (s *server) askOver(ctx context.Context, transport string, e Endpoint, pati
 	}
 	hello, err := session.shakeHands(ctx, discover)
 	if err != nil {
-		return nil, greetingError{err, session.answered || t.sse != nil}
+		return nil, greetingError{err, session.answered || t.sse != nil || errors.Is(err, mcp.ErrEndpoint)}
 	}
 	return session.record(ctx, hello)
 }

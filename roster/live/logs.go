@@ -90,13 +90,14 @@ func wantedVariables(log string, env []string) []string {
 	inList := false
 	for line := range strings.Lines(log) {
 		complains := complaint.MatchString(line)
+		inList = inList && strings.ContainsAny(line[:1], " \t-*")
 		if complains || inList {
 			for _, match := range variable.FindAllStringSubmatch(line, -1) {
 				named = append(named, cmp.Or(match[2], match[0]))
 			}
 		}
 		// A complaint that ends in a colon goes on in the lines that are indented.
-		inList = complains && strings.HasSuffix(strings.TrimSpace(line), ":") || inList && strings.ContainsAny(line[:1], " \t-*")
+		inList = inList || complains && strings.HasSuffix(strings.TrimSpace(line), ":")
 	}
 	set := map[string]bool{}
 	for _, v := range secret.FromEnv(env) {

@@ -10,6 +10,9 @@ import (
 	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
+// ErrEndpoint reports a server of the older transport that cannot be written to.
+var ErrEndpoint = errors.New("the address that the server gives for messages is refused")
+
 // ListenSSE speaks the HTTP+SSE transport of revision 2024-11-05: it opens the
 // one stream on which the server sends everything, and returns when that ends.
 // It passes to opened a client whose [HTTP.Send] posts where the server asks.
@@ -34,9 +37,9 @@ func (h *HTTP) ListenSSE(ctx context.Context, opened func(*HTTP), receive Receiv
 		}
 		switch {
 		case err != nil:
-			refusal = errors.New("the server names an address for messages that is not valid")
+			refusal = errors.New("it is not a URL")
 		case target.Scheme != stream.Scheme || target.Host != stream.Host:
-			refusal = fmt.Errorf("the server wants messages sent to another origin, %.200s", secret.RedactURL(target.String()))
+			refusal = fmt.Errorf("%.200s is of another origin", secret.RedactURL(target.String()))
 		case !isOpen:
 			isOpen = true
 			opened(&HTTP{url: target.String(), header: h.header, client: h.client})
@@ -45,7 +48,7 @@ func (h *HTTP) ListenSSE(ctx context.Context, opened func(*HTTP), receive Receiv
 	})
 	switch {
 	case refusal != nil:
-		return refusal
+		return fmt.Errorf("%w: %w", ErrEndpoint, refusal)
 	case !done && (err == nil || errors.Is(err, io.ErrUnexpectedEOF)):
 		return errors.New("the server's event stream ended")
 	}
