@@ -60,6 +60,9 @@ func (f *Flags) SetResult(v uint64, w Width) {
 	f.sign = w.Signed(v)
 }
 
+// SetDifference sets the flags as a comparison of a with b does.
+func (f *Flags) SetDifference(a, b uint64, w Width) { f.subtract(a<<w, b<<w, w) }
+
 // SetCarryOverflow sets those two flags.
 func (f *Flags) SetCarryOverflow(carry, overflow bool) {
 	f.setCarryOverflow(uint64(IsZero.When(carry)), uint64(IsZero.When(overflow)))

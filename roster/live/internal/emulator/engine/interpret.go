@@ -17,6 +17,10 @@ func (s *State) aligned(op *Op) (a, b uint64) {
 	return s.R[op.A] << (op.Width & 63), (s.R[op.B] + op.Imm) << (op.Width & 63)
 }
 
+func (s *State) shiftCount(op *Op) uint64 {
+	return (s.R[op.B] + op.Imm) & uint64((63-op.Width)|31)
+}
+
 // finish takes an aligned result, and two values whose subtraction gives its
 // carry and overflow.
 func (s *State) finish(op *Op, result, left, right uint64) {
@@ -82,17 +86,27 @@ func (c *CPU) interpret(start int32) int32 {
 			overflow := uint64(IsZero.When(high != int64(low)>>63))
 			c.finish(op, low, 0, overflow<<63)
 		case ShiftLeft:
-			a, count := c.R[op.A]<<(op.Width&63), c.R[op.B]+op.Imm
+			a := c.R[op.A] << (op.Width & 63)
+			count := c.shiftCount(op)
+			if count == 0 {
+				goto unshifted
+			}
 			before := a << ((count - 1) & 63)
 			c.finish(op, before+before, before+before, before)
 		case ShiftRight:
-			a, count := op.Width.Unsigned(c.R[op.A]), c.R[op.B]+op.Imm
-			before := a >> ((count - 1) & 63)
+			count := c.shiftCount(op)
+			if count == 0 {
+				goto unshifted
+			}
+			before := op.Width.Unsigned(c.R[op.A]) >> ((count - 1) & 63)
 			c.finish(op, before>>1<<(op.Width&63), 0, 0)
 			c.flags[op.Quiet&1].setCarryOverflow(before&1, before<<(op.Width&63)>>63)
 		case ShiftRightSigned:
-			a, count := op.Width.Signed(c.R[op.A]), c.R[op.B]+op.Imm
-			before := a >> ((count - 1) & 63)
+			count := c.shiftCount(op)
+			if count == 0 {
+				goto unshifted
+			}
+			before := op.Width.Signed(c.R[op.A]) >> ((count - 1) & 63)
 			c.finish(op, uint64(before>>1)<<(op.Width&63), 0, uint64(before&1))
 		case Compare:
 			a, b := c.aligned(op)
@@ -275,6 +289,10 @@ func (c *CPU) interpret(start int32) int32 {
 		ip++
 		continue
 
+	unshifted:
+		c.R[op.D] = op.Width.Unsigned(c.R[op.A])
+		ip++
+		continue
 	notTaken:
 		ip = int(op.next)
 		goto retire

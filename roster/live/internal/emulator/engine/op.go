@@ -56,7 +56,7 @@ const (
 	Or               // D = A | operand
 	Xor              // D = A ^ operand
 	Multiply         // D = A * operand; carry and overflow tell of signed overflow
-	ShiftLeft        // D = A << operand, which must be 1 to 63
+	ShiftLeft        // D = A << operand, modulo 32 or 64; a count of 0 keeps the flags
 	ShiftRight       // D = A >> operand, likewise
 	ShiftRightSigned // the same, with the sign
 	Compare          // Subtract with no D

@@ -1,6 +1,9 @@
 package memory
 
-import "fmt"
+import (
+	"encoding/binary"
+	"fmt"
+)
 
 const tlbSize = 4096
 
@@ -140,4 +143,37 @@ func (s *Space) Write(address uint64, p []byte) error {
 		address += uint64(len(window))
 	}
 	return nil
+}
+
+// Load reads an integer of up to 8 bytes.
+func (s *Space) Load(address, size uint64) (uint64, error) {
+	var buffer [8]byte
+	err := s.Read(address, buffer[:size])
+	return binary.LittleEndian.Uint64(buffer[:]), err
+}
+
+// Store writes an integer of up to 8 bytes.
+func (s *Space) Store(address, size, value uint64) error {
+	var buffer [8]byte
+	binary.LittleEndian.PutUint64(buffer[:], value)
+	return s.Write(address, buffer[:size])
+}
+
+// Decode reads a C structure into data, as [binary.Decode] does.
+func (s *Space) Decode(address uint64, data any) error {
+	buffer := make([]byte, binary.Size(data))
+	if err := s.Read(address, buffer); err != nil {
+		return err
+	}
+	_, err := binary.Decode(buffer, binary.LittleEndian, data)
+	return err
+}
+
+// Encode writes data as a C structure, as [binary.Append] does.
+func (s *Space) Encode(address uint64, data any) error {
+	buffer, err := binary.Append(nil, binary.LittleEndian, data)
+	if err != nil {
+		return err
+	}
+	return s.Write(address, buffer)
 }
