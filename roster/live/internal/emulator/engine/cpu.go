@@ -143,10 +143,12 @@ func (c *CPU) access(op *Op) error {
 		address, value = c.R[op.A]-8, c.R[op.D]+op.Imm
 	case Pop:
 		address = c.R[op.A]
+	case Store128:
+		value = c.R[op.D]
 	}
 	if Store8 <= op.Code && op.Code <= Push {
 		binary.LittleEndian.PutUint64(buffer[:], value)
-		binary.LittleEndian.PutUint64(buffer[8:], c.R[op.D+1])
+		binary.LittleEndian.PutUint64(buffer[8:], c.R[op.high()])
 		err := c.Memory().Write(address, data)
 		if err == nil && op.Code == Push {
 			c.R[op.A] = address
@@ -161,7 +163,7 @@ func (c *CPU) access(op *Op) error {
 	case Load32Signed:
 		value = uint64(int32(value))
 	case Load128:
-		c.R[op.D+1] = binary.LittleEndian.Uint64(buffer[8:])
+		c.R[op.high()] = binary.LittleEndian.Uint64(buffer[8:])
 	case Pop:
 		c.R[op.A] += 8
 	}

@@ -30,6 +30,18 @@ func (s *State) finish(op *Op, result, left, right uint64) {
 
 func (f *Flags) subtract(a, b uint64, w Width) { *f = Flags{a - b, int64(a-b) >> (w & 63), a, b} }
 
+func (f *Flags) test(result uint64, op *Op) {
+	*f = Flags{result, int64(result) >> (op.Width & 63), 0, uint64(op.Shift)}
+}
+
+// flagsOf holds the flags for each [Status] without parity.
+var flagsOf = func() (table [16]Flags) {
+	for s := range table {
+		table[s].Set(Status(s))
+	}
+	return table
+}()
+
 func at(entry *memory.TLBEntry, address uint64) *[16]byte {
 	offset := address % memory.PageSize
 	return (*[16]byte)(entry.Page[offset : offset+16 : offset+16])
@@ -71,9 +83,15 @@ func (c *CPU) interpret(start int32) int32 {
 		case Subtract:
 			a, b := c.aligned(op)
 			c.finish(op, a-b, a, b)
+		case SubtractBorrow:
+			a, b := c.aligned(op)
+			_, borrow := bits.Sub64(c.flags[0].left, c.flags[0].right, 0)
+			difference, carry := bits.Sub64(a, b, borrow)
+			c.finish(op, a-b-borrow<<(op.Width&63), 0, 0)
+			c.flags[op.Quiet&1].setCarryOverflow(carry, (a^b)&(a^difference)>>63)
 		case And:
 			a, b := c.aligned(op)
-			c.finish(op, a&b, 0, 0)
+			c.finish(op, a&b, 0, uint64(op.Shift))
 		case Or:
 			a, b := c.aligned(op)
 			c.finish(op, a|b, 0, 0)
@@ -113,7 +131,20 @@ func (c *CPU) interpret(start int32) int32 {
 			c.flags[0].subtract(a, b, op.Width)
 		case Test:
 			a, b := c.aligned(op)
-			c.flags[0].subtract(a&b, 0, op.Width)
+			c.flags[0].test(a&b, op)
+		case CompareIf:
+			if op.Aux>>(c.flags[0].conditional()&15)&1 != 0 {
+				a, b := c.aligned(op)
+				c.flags[0].subtract(a, b, op.Width)
+			} else {
+				c.flags[0] = flagsOf[op.Shift&15]
+			}
+
+		case RotateRight:
+			a, count := op.Width.Unsigned(c.R[op.A]), c.shiftCount(op)
+			c.R[op.D] = op.Width.Unsigned(a>>count | a<<((op.Width.Bits()-count)&63))
+		case MultiplyHigh:
+			c.R[op.D], _ = bits.Mul64(c.R[op.A], c.R[op.B])
 
 		case Select:
 			a, chosen := c.R[op.A], c.R[op.B]
@@ -166,7 +197,7 @@ func (c *CPU) interpret(start int32) int32 {
 				goto leave
 			}
 			data := at(entry, address)
-			c.R[op.D], c.R[op.D+1] = le.Uint64(data[:]), le.Uint64(data[8:])
+			c.R[op.D], c.R[op.high()] = le.Uint64(data[:]), le.Uint64(data[8:])
 		case Store8:
 			address := c.address(op)
 			entry := space.Writes.Entry(address)
@@ -203,7 +234,7 @@ func (c *CPU) interpret(start int32) int32 {
 			}
 			data := at(entry, address)
 			le.PutUint64(data[:], c.R[op.D])
-			le.PutUint64(data[8:], c.R[op.D+1])
+			le.PutUint64(data[8:], c.R[op.high()])
 		case Push:
 			address := c.R[op.A] - 8
 			entry := space.Writes.Entry(address)
@@ -278,7 +309,7 @@ func (c *CPU) interpret(start int32) int32 {
 			goto notTaken
 		case branchTestZero:
 			a, b := c.aligned(op)
-			c.flags[0].subtract(a&b, 0, op.Width)
+			c.flags[0].test(a&b, op)
 			if a&b == 0 {
 				goto taken
 			}

@@ -52,7 +52,8 @@ const (
 	Add              // D = A + operand
 	Increment        // the same, but it keeps the carry
 	Subtract         // D = A - operand
-	And              // D = A & operand
+	SubtractBorrow   // D = A - operand - the carry
+	And              // D = A & operand; the carry is Shift, which is 0 or 1
 	Or               // D = A | operand
 	Xor              // D = A ^ operand
 	Multiply         // D = A * operand; carry and overflow tell of signed overflow
@@ -61,6 +62,11 @@ const (
 	ShiftRightSigned // the same, with the sign
 	Compare          // Subtract with no D
 	Test             // And with no D
+	CompareIf        // Compare if the Condition in Aux holds; else the flags are the Status in Shift
+
+	// These leave the flags alone.
+	RotateRight  // D = A rotated by operand, in 32 or 64 bits
+	MultiplyHigh // D = the high half of A * B, unsigned
 
 	Select // D = A if the Condition in Imm holds, else B, cut to Width
 	SetIf  // D's low byte = 1 if the Condition in Imm holds, else 0
@@ -71,12 +77,12 @@ const (
 	Load32
 	Load32Signed
 	Load64
-	Load128
-	Store8 // the byte at address = D + Aux
+	Load128 // the high half goes to register D+1+Aux
+	Store8  // the byte at address = D + Aux
 	Store16
 	Store32
 	Store64
-	Store128 // ignores Aux
+	Store128 // the high half comes from register D+1+Aux
 	Push     // A -= 8, and the word at A = D + Imm
 	Pop      // D = the word at A, after A += 8
 
@@ -114,3 +120,6 @@ type Op struct {
 	Aux  int32
 	next int32
 }
+
+// high is the register that holds the high half of a 128-bit load or store.
+func (op *Op) high() Reg { return op.D + 1 + Reg(op.Aux) }
