@@ -1,0 +1,170 @@
+package arm64
+
+import "github.com/rollcall/rollcall/roster/live/internal/emulator/engine"
+
+// at returns an operation that has only its address.
+func at(base engine.Reg, offset uint64) engine.Op { return engine.Op{A: base, B: zero, Imm: offset} }
+
+// A transfer is what a load or store does with one register.
+type transfer struct {
+	// size is the power of two of the bytes.
+	size         uint64
+	load, vector bool
+	// A signed load extends its sign to width.
+	signed bool
+	width  engine.Width
+}
+
+var (
+	loads  = [...]engine.Code{engine.Load8, engine.Load16, engine.Load32, engine.Load64, engine.Load128}
+	stores = [...]engine.Code{engine.Store8, engine.Store16, engine.Store32, engine.Store64, engine.Store128}
+)
+
+// transferred returns the register that a transfer loads or stores.
+func (i instruction) transferred(t transfer, low int) engine.Reg {
+	switch {
+	case t.vector:
+		return i.vector(low)
+	case t.load:
+		return i.target(low)
+	}
+	return i.source(low)
+}
+
+// access emits a transfer between a register and the address in op.
+func (i instruction) access(t transfer, r engine.Reg, op engine.Op) {
+	op.Code, op.D = stores[t.size], r
+	if t.load {
+		op.Code = loads[t.size]
+	}
+	if t.signed && t.size == 2 {
+		op.Code, t.signed = engine.Load32Signed, false
+	}
+	i.Emit(op)
+	switch {
+	case t.signed:
+		i.takeSigned(t.width, r, r, 0, 8<<t.size)
+	case t.load && t.vector && t.size < 4:
+		i.set(r+1, 0)
+	}
+}
+
+// access128 emits a load or store of any two registers.
+func (i instruction) access128(code engine.Code, low, high engine.Reg, op engine.Op) {
+	op.Code, op.D, op.Aux = code, low, int32(high-low-1)
+	i.Emit(op)
+}
+
+// single decodes the transfer that the forms of LDR and STR share.
+func (i instruction) single() (t transfer, ok bool) {
+	t = transfer{size: i.field(31, 30), load: i.bit(22), vector: i.bit(26)}
+	switch {
+	case !i.bit(23):
+		return t, true
+	case t.vector:
+		t.size += 4
+		return t, t.size == 4
+	case i.bit(22):
+		return transfer{size: t.size, load: true, signed: true, width: engine.W32}, t.size < 2
+	}
+	return transfer{size: t.size, load: true, signed: true, width: engine.W64}, t.size < 3
+}
+
+var prefetch = match("11 111 0 0. 10")
+
+// loadStore emits a single transfer, or nothing for PRFM.
+func (i instruction) loadStore(address func(size uint64) engine.Op) bool {
+	t, ok := i.single()
+	if ok {
+		i.access(t, i.transferred(t, rd), address(t.size))
+	}
+	return ok || prefetch.matches(i.word)
+}
+
+func (i instruction) loadStoreScaled() bool {
+	return i.loadStore(func(size uint64) engine.Op { return at(i.orSP(rn), i.field(21, 10)<<size) })
+}
+
+func (i instruction) loadStoreIndexed() bool {
+	return i.loadStore(func(size uint64) engine.Op {
+		return engine.Op{A: i.orSP(rn), B: i.extended(), Shift: uint8(size * i.field(12, 12))}
+	})
+}
+
+// The addressing modes that change the base register.
+const postIndex, preIndex = 0b01, 0b11
+
+// indexing returns the offset of an access, and what is then added to its base.
+func indexing(mode, imm uint64) (offset, step uint64) {
+	switch mode {
+	case postIndex:
+		return 0, imm
+	case preIndex:
+		return imm, imm
+	}
+	return imm, 0
+}
+
+// writeBack emits the step of the base register. It reports false if that was also
+// loaded, which processors handle in different ways.
+func (i instruction) writeBack(t transfer, step uint64, registers ...engine.Reg) bool {
+	base := i.orSP(rn)
+	if step == 0 {
+		return true
+	}
+	i.move(base, base, step)
+	return !t.load || registers[0] != base && registers[len(registers)-1] != base
+}
+
+func (i instruction) loadStoreUnscaled() bool {
+	const unprivileged = 0b10 // which changes nothing in a user program
+	mode := i.field(11, 10)
+	t, ok := i.single()
+	if !ok || mode == unprivileged && t.vector {
+		return mode == 0 && prefetch.matches(i.word)
+	}
+	offset, step := indexing(mode, i.signedField(20, 12))
+	r := i.transferred(t, rd)
+	i.access(t, r, at(i.orSP(rn), offset))
+	return i.writeBack(t, step, r)
+}
+
+// wide decodes the transfer of a pair or a literal, which is of 32 bits or more.
+func (i instruction) wide(load bool) transfer {
+	if i.bit(26) {
+		return transfer{size: 2 + i.field(31, 30), load: load, vector: true}
+	}
+	return transfer{size: 2 + i.field(31, 31), load: load, signed: i.bit(30)}
+}
+
+func (i instruction) loadLiteral() bool {
+	t := i.wide(true)
+	if i.field(31, 30) == 0b11 {
+		return !t.vector // PRFM
+	}
+	i.access(t, i.transferred(t, rd), at(zero, i.relative(23, 5)))
+	return true
+}
+
+func (i instruction) loadStorePair() bool {
+	t, mode, base := i.wide(i.bit(22)), i.field(24, 23), i.orSP(rn)
+	first, second := i.transferred(t, rd), i.transferred(t, ra)
+	if i.field(31, 30) == 0b11 || t.signed && (!t.load || mode == 0) || t.load && first == second && first != discard {
+		return false
+	}
+	offset, step := indexing(mode, i.signedField(21, 15)<<t.size)
+	low, high := at(base, offset), at(base, offset+1<<t.size)
+	switch {
+	case t.size == 3 && !t.load:
+		i.access128(engine.Store128, first, second, low)
+	case t.size == 3 && !t.vector:
+		i.access128(engine.Load128, first, second, low)
+	case t.load && first == base:
+		i.access(t, second, high)
+		i.access(t, first, low)
+	default:
+		i.access(t, first, low)
+		i.access(t, second, high)
+	}
+	return i.writeBack(t, step, first, second)
+}
