@@ -66,19 +66,20 @@ func (c *CPU) Run() error {
 	}
 	ip, err := code.find(c.PC)
 	for err == nil {
-		ip = c.interpret(ip)
+		var between bool
+		ip, between = c.interpret(ip)
 		switch {
-		case ip < 0:
+		case !between:
+			ip, err = c.step(ip)
+		case ip >= 0:
+			c.PC = code.origins[ip]
+			return nil
+		default:
 			c.PC = code.edges[^ip].target
 			if c.Fuel <= 0 {
 				return nil
 			}
 			ip, err = code.link(^ip)
-		case c.Fuel <= 0 && code.startsBlock(ip):
-			c.PC = code.origins[ip]
-			return nil
-		default:
-			ip, err = c.step(ip)
 		}
 	}
 	if errors.Is(err, errPreempted) {
@@ -88,12 +89,6 @@ func (c *CPU) Run() error {
 }
 
 var errPreempted = errors.New("out of fuel")
-
-// startsBlock reports whether no instruction is half done at an operation.
-func (c *Cache) startsBlock(ip int32) bool {
-	found, ok := c.blocks[c.origins[ip]]
-	return ok && found.first == ip
-}
 
 // step does an operation that interpret leaves to it, and returns the next.
 func (c *CPU) step(ip int32) (int32, error) {

@@ -47,13 +47,13 @@ func at(entry *memory.TLBEntry, address uint64) *[16]byte {
 	return (*[16]byte)(entry.Page[offset : offset+16 : offset+16])
 }
 
-// interpret runs from the operation at start, and returns the first that it has not done:
-// one that needs [CPU.step], an edge that is not linked, or the start of a block
-// once the fuel is spent.
+// interpret runs from the operation at start, and returns the first that it has not
+// done. It stops between blocks if an edge is not linked or the fuel is spent, and
+// else at an operation that needs [CPU.step].
 //
 // Nearly all time is spent here. The function calls nothing that is not inlined,
 // which keeps its variables in registers.
-func (c *CPU) interpret(start int32) int32 {
+func (c *CPU) interpret(start int32) (next int32, between bool) {
 	code := c.Code
 	ops, space, ip := code.ops, code.space, int(start)
 	for uint(ip) < uint(len(ops)) {
@@ -335,8 +335,9 @@ func (c *CPU) interpret(start int32) int32 {
 			break
 		}
 	}
+	return int32(ip), true
 leave:
-	return int32(ip)
+	return int32(ip), false
 }
 
 // MultiplySigned returns the 128-bit product of a and b.
