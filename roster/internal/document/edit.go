@@ -165,7 +165,7 @@ func checkChangeable(node *Node, kind Kind) error {
 	case node.shared:
 		return errShared(node)
 	case node.layout == implicit:
-		return unsafef("the table at line %d is written with dotted keys", node.Line)
+		return unsafef("the value at line %d has no brackets or header of its own", node.Line)
 	}
 	return nil
 }

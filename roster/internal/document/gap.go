@@ -15,6 +15,9 @@ type gap struct {
 
 func (f *File) fillGaps(parent *Node, members []*Node, gaps []gap) error {
 	gaps = slices.DeleteFunc(gaps, func(g gap) bool { return len(g.removed)+len(g.added) == 0 })
+	if len(gaps) > 0 && !f.isRegular(parent, members) {
+		return unsafef("the layout at line %d is not a usual one", parent.Line)
+	}
 	for _, g := range gaps {
 		for _, node := range g.removed {
 			if err := checkRemovable(node); err != nil {
@@ -39,6 +42,25 @@ func (f *File) fillGaps(parent *Node, members []*Node, gaps []gap) error {
 		}
 	}
 	return nil
+}
+
+// isRegular reports whether the members follow each other within their parent, on
+// lines of their own unless they are in brackets.
+func (f *File) isRegular(parent *Node, members []*Node) bool {
+	at, end := parent.start, parent.end
+	switch parent.layout {
+	case flow:
+		at, end = at+1, end-1
+	case tables:
+		end = len(f.Text)
+	}
+	for i, member := range members {
+		if member.entry < at || member.end < member.entry || parent.layout != flow && i > 0 && !startsLine(f.Text, member.entry) {
+			return false
+		}
+		at = member.end
+	}
+	return at <= end
 }
 
 // fillFlow writes a gap between brackets. New members are written like model.

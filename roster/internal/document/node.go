@@ -39,7 +39,7 @@ const (
 	flow     layout = iota // in brackets; and every scalar
 	block                  // one member below another, as in YAML or a table of TOML
 	tables                 // TOML's array of tables
-	implicit               // a table of TOML that only a dotted key names
+	implicit               // a stream of YAML, or a table of TOML that only a dotted key names
 )
 
 // A Field is one member of a map.

@@ -27,7 +27,7 @@ func (s Syntax) commentEnd(text string, at int) int {
 	rest := text[at:]
 	switch {
 	case s == JSON && strings.HasPrefix(rest, "/*"):
-		return at + strings.Index(rest[2:], "*/") + len("/**/")
+		return min(at+strings.Index(rest[2:], "*/")+len("/**/"), len(text))
 	case s == JSON && strings.HasPrefix(rest, "//"), s != JSON && strings.HasPrefix(rest, "#"):
 		return lineEnd(text, at)
 	}

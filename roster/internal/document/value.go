@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf16"
 )
 
@@ -222,13 +221,10 @@ func (w writer) key(key string) string {
 
 // text spells out each character that a reviewer could not see.
 func (w writer) text(text string) string {
-	unseen := func(r rune) bool {
-		return !unicode.IsPrint(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-	}
 	switch {
 	case w.syntax == YAML && w.quote == 0 && bareText().MatchString(text) && !slices.Contains(keywords, strings.ToLower(text)):
 		return text
-	case w.quote == '\'' && !strings.Contains(text, "'") && !strings.ContainsFunc(text, unseen):
+	case w.quote == '\'' && !strings.Contains(text, "'") && !strings.ContainsFunc(text, IsUnseen):
 		return "'" + text + "'"
 	}
 	var out strings.Builder
@@ -236,7 +232,7 @@ func (w writer) text(text string) string {
 		switch i := strings.IndexRune("\"\\\n\t", r); {
 		case i >= 0:
 			out.WriteString(`\` + `"\nt`[i:i+1])
-		case !unseen(r):
+		case !IsUnseen(r):
 			out.WriteRune(r)
 		case r > 0xffff && w.syntax != JSON:
 			fmt.Fprintf(&out, `\U%08x`, r)

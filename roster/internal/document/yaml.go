@@ -39,7 +39,7 @@ func parseYAML(text string) (*Node, error) {
 	case 1:
 		return documents[0], nil
 	}
-	return &Node{Kind: List, Line: 1, items: documents}, nil
+	return &Node{Kind: List, Line: 1, items: documents, layout: implicit}, nil
 }
 
 // checkMarks bounds a parser's memory beforehand, by counting the marks of

@@ -93,6 +93,47 @@ func (p *Page) count(in inline, setting prose.Setting) {
 	}
 }
 
+// readRepeats takes a count wherever the page repeats one of its totals, so that a
+// fix leaves none behind.
+func (p *Page) readRepeats(root *section) {
+	const leastTotal = 5 // a smaller number may recur by chance
+	type total struct {
+		n     int
+		bound prose.Bound
+	}
+	totals, taken := map[total]bool{}, map[[2]int]bool{}
+	for _, c := range p.Counts {
+		totals[total{c.N, c.Bound}], taken[[2]int{c.in.offset(), c.End}] = c.N >= leastTotal, true
+	}
+	if len(totals) == 0 {
+		return
+	}
+	all := &Page{Title: p.Title, source: p.source}
+	all.countEverywhere(root)
+	for _, c := range all.Counts {
+		if totals[total{c.N, c.Bound}] && !taken[[2]int{c.in.offset(), c.End}] {
+			p.Counts = append(p.Counts, c)
+		}
+	}
+}
+
+func (p *Page) countEverywhere(s *section) {
+	for _, b := range s.blocks {
+		texts := slices.Concat(append(b.rows, []inline{b.text})...)
+		for _, it := range b.items {
+			texts = append(texts, it.text)
+		}
+		for _, text := range texts {
+			p.count(text, prose.Introduction)
+		}
+	}
+	for _, sub := range s.subs {
+		if title := sub.title.text; !isElsewhere(title, false) && !variants.In(title) && !namesTools(s.title.text) {
+			p.countEverywhere(sub)
+		}
+	}
+}
+
 // reconcile reads the counts and the list in the light of each other.
 func (p *Page) reconcile() {
 	firm, stated := map[int]bool{len(p.Tools): true}, map[int]bool{}

@@ -61,6 +61,14 @@ type inline struct {
 // A piece is a run of an inline's text that starts at an offset of the source.
 type piece struct{ at, source int }
 
+// offset returns where the text starts in the source.
+func (in inline) offset() int {
+	if in.pieces == nil {
+		return 0
+	}
+	return in.pieces[0].source
+}
+
 // locate returns the offset in the source of a range of the text, or -1 if it is
 // spelled otherwise there.
 func (in inline) locate(source string, start, end int) int {

@@ -48,6 +48,7 @@ func Read(text string) (*Page, error) {
 	page.readCounts(root, prose.Introduction)
 	page.readTools(root)
 	page.reconcile()
+	page.readRepeats(root)
 	page.Images = images(root)
 	return page, nil
 }

@@ -46,7 +46,7 @@ func (p *Page) Relist(remove []string, add []*roster.Tool) ([]prose.Edit, error)
 		}
 		text, ok := prose.Apply(p.source, e.edits)
 		after, err := Read(text)
-		if ok && err == nil && len(after.Tools) == len(wanted) && after.whole == p.whole && len(after.Counts) <= len(p.Counts) &&
+		if ok && err == nil && (len(after.Tools) == len(wanted) || p.Partial) && after.whole == p.whole && len(after.Counts) <= len(p.Counts) &&
 			!slices.ContainsFunc(after.Tools, func(name string) bool { return !wanted[name] }) {
 			return e.edits, nil
 		}
@@ -68,13 +68,26 @@ type editor struct {
 type group struct {
 	entries []entry
 	section *section
-	added   []*roster.Tool
+	// isSeries says that its one entry has the names side by side.
+	isSeries bool
+	added    []*roster.Tool
 }
 
 func (e *editor) relist(add []*roster.Tool) error {
 	groups := e.groups()
-	last := groups[len(groups)-1]
-	others := assign(groups, add)
+	// A page may sum up its tools in a table, and then give each a section.
+	seen := map[string]bool{}
+	categories := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool {
+		known := len(seen)
+		for _, entry := range g.entries {
+			for _, name := range entry.names {
+				seen[name] = true
+			}
+		}
+		return len(seen) == known
+	})
+	last := categories[len(categories)-1]
+	others := assign(categories, add)
 	if others != nil && !e.addCategory(last, others) {
 		last.added = append(last.added, others...)
 	}
@@ -95,7 +108,7 @@ func (e *editor) groups() []*group {
 			continue
 		}
 		for i := range r.entries {
-			groups = append(groups, &group{entries: r.entries[i : i+1], section: r.section})
+			groups = append(groups, &group{entries: r.entries[i : i+1], section: r.section, isSeries: true})
 		}
 	}
 	return groups
@@ -104,7 +117,7 @@ func (e *editor) groups() []*group {
 // hasSeries reports whether the entries are categories that each hold some names.
 func hasSeries(entries []entry) bool {
 	first := entries[0]
-	isCategorised := first.form == asCell && first.column > 0 && first.column == len(first.cells)-1
+	isCategorised := first.form == asCell && first.column > 0 && !slices.ContainsFunc(entries, func(e entry) bool { return e.column != first.column })
 	return first.form == asSeries || isCategorised && slices.ContainsFunc(entries, func(e entry) bool { return len(e.names) > 1 })
 }
 
@@ -160,7 +173,7 @@ func (e *editor) addCategory(last *group, tools []*roster.Tool) bool {
 	if err != nil {
 		return false
 	}
-	if hasSeries(last.entries) || model.form == asCell && len(last.entries) == 1 && model.column > 0 && model.column == len(model.cells)-1 {
+	if last.isSeries {
 		series := strings.Join(e.marked(members[0], tools), ", ")
 		if model.form == asCell {
 			e.insert(model.last, e.row(model, map[int]string{0: "Other", model.column: series}))
@@ -191,7 +204,6 @@ func (e *editor) addCategory(last *group, tools []*roster.Tool) bool {
 }
 
 func (e *editor) editGroup(g *group) error {
-	isSeries := len(g.entries) == 1 && (hasSeries(g.entries) || len(g.entries[0].names) > 1 || g.entries[0].column > 0 && g.entries[0].column == len(g.entries[0].cells)-1)
 	var names, added []string
 	tools := map[string]*roster.Tool{}
 	for _, tool := range g.added {
@@ -199,7 +211,7 @@ func (e *editor) editGroup(g *group) error {
 	}
 	for i, entry := range g.entries {
 		names = append(names, entry.names[0])
-		if !slices.ContainsFunc(entry.names, func(name string) bool { return e.removed[name] }) && (!isSeries || added == nil) {
+		if !slices.ContainsFunc(entry.names, func(name string) bool { return e.removed[name] }) && (!g.isSeries || added == nil) {
 			continue
 		}
 		members, err := e.members(entry)
@@ -207,12 +219,12 @@ func (e *editor) editGroup(g *group) error {
 			return err
 		}
 		var inline []string
-		if isSeries {
+		if g.isSeries {
 			inline, added = e.marked(members[0], g.added), nil
 		}
 		edits, emptied := prose.EditSeries(e.source, members, e.removed, inline)
 		if emptied {
-			edits = e.withoutEntry(g.entries, i, edits)
+			edits = e.withoutEntry(g.entries, i)
 		}
 		e.edits = append(e.edits, edits...)
 	}
@@ -245,22 +257,35 @@ func (e *editor) editGroup(g *group) error {
 }
 
 // withoutEntry removes the lines of an entry that has no names left. Where its row
-// says more than that, only the names go.
-func (e *editor) withoutEntry(entries []entry, i int, ofNames []prose.Edit) []prose.Edit {
+// says more than that, only its cell is emptied.
+func (e *editor) withoutEntry(entries []entry, i int) []prose.Edit {
 	gone := entries[i]
 	if gone.form == asCell {
-		sharesRow := i > 0 && entries[i-1].last == gone.last || i+1 < len(entries) && entries[i+1].last == gone.last
-		leadsCategory := gone.column > 0 && gone.cells[0].text != "" && i+1 < len(entries) && entries[i+1].cells[0].text == ""
-		if sharesRow {
-			return ofNames
+		staysFilled := func(other entry) bool {
+			return other.last == gone.last && slices.ContainsFunc(other.names, func(name string) bool { return !e.removed[name] })
 		}
-		if leadsCategory {
-			label := e.cellsOf(gone.last)[0]
-			return []prose.Edit{{Start: e.starts[gone.last-1], End: e.starts[gone.last], Text: e.row(gone, map[int]string{0: strings.TrimSpace(label)})}}
+		row := entries[max(0, i-len(gone.cells)):min(len(entries), i+len(gone.cells))]
+		switch cells := e.cellsOf(gone.last); {
+		case slices.ContainsFunc(row, staysFilled):
+			start := e.starts[gone.last-1] + strings.Index(e.line(gone.last), strings.Join(cells, "|")) + len(strings.Join(cells[:gone.column+1], "|")) - len(cells[gone.column])
+			return []prose.Edit{{Start: start, End: start + len(cells[gone.column]), Text: " "}}
+		case i > 0 && entries[i-1].last == gone.last:
+			return nil // its row is gone
+		case gone.column > 0 && gone.cells[0].text != "" && i+1 < len(entries) && entries[i+1].cells[0].text == "":
+			// The row gives the category of those below.
+			return []prose.Edit{{Start: e.starts[gone.last-1], End: e.starts[gone.last], Text: e.row(gone, map[int]string{0: strings.TrimSpace(cells[0])})}}
+		}
+	}
+	first := gone.text.line
+	if gone.form == asHeading && strings.Contains(e.line(first), "<summary") {
+		if first > 1 && !strings.Contains(e.line(first), "<details") {
+			first--
+		}
+		for gone.last+1 < len(e.starts) && !strings.Contains(e.line(gone.last), "</details>") {
+			gone.last++
 		}
 	}
 	// Of the blank lines before and after a block, one goes with it.
-	first := gone.text.line
 	isBlank := func(line int) bool { return line >= len(e.starts) || line > 0 && strings.TrimSpace(e.line(line)) == "" }
 	if isBlank(first-1) && isBlank(gone.last+1) {
 		first--
@@ -269,6 +294,9 @@ func (e *editor) withoutEntry(entries []entry, i int, ofNames []prose.Edit) []pr
 }
 
 func (e *editor) line(number int) string {
+	if number < 1 || number >= len(e.starts) {
+		return ""
+	}
 	return e.source[e.starts[number-1]:e.starts[number]]
 }
 
@@ -288,8 +316,8 @@ var (
 
 // members returns the range of each name of an entry with its markup, and the name.
 func (e *editor) members(entry entry) ([]prose.Edit, error) {
-	if entry.text.pieces == nil || entry.form == asHeading && strings.Contains(e.line(entry.text.line), "<summary") {
-		return nil, unsafe("its tools are listed in HTML")
+	if entry.text.line < 1 || entry.last < entry.text.line {
+		return nil, unsafe("a tool's lines are not known")
 	}
 	var members []prose.Edit
 	at := 0

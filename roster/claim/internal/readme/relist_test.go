@@ -35,6 +35,14 @@ func TestRelist(t *testing.T) {
 			"| Kind | Tools |\n|-|-|\n| Reading | 'get_note', 'list_notes' |\n| Writing | 'old_x', 'burn_note' |\n",
 			"| Kind | Tools |\n|-|-|\n| Reading | 'get_note', 'list_notes' |\n| Writing | 'burn_note' |\n| Other | 'put_note' |\n",
 		},
+		"side by side": {
+			"| Jira | Wiki |\n|-|-|\n| 'get_a' - Gets | 'old_x' - Old |\n| 'add_a' - Adds | 'set_b' - Sets |\n",
+			"| Jira | Wiki |\n|-|-|\n| 'get_a' - Gets | |\n| 'add_a' - Adds | 'set_b' - Sets |\n|  | 'put_note' |\n",
+		},
+		"a table and details": {
+			"| Tool |\n|-|\n| 'old_x' |\n| 'get_a' |\n\n## Tool details\n\n<details>\n<summary><code>old_x</code></summary>\n\nOld.\n\n</details>\n\nEnd\n",
+			"| Tool |\n|-|\n| 'get_a' |\n| 'put_note' |\n\n## Tool details\n\nEnd\n",
+		},
 		"no section that fits": {
 			"### Reading\n\n- 'get_a'\n- 'old_x'\n\n### Tags\n\n- 'tag_a'\n\n## License\n",
 			"### Reading\n\n- 'get_a'\n\n### Tags\n\n- 'tag_a'\n\n### More tools\n\n- 'put_note'\n\n## License\n",
@@ -68,4 +76,26 @@ func TestRecount(t *testing.T) {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
+}
+
+func FuzzRelist(f *testing.F) {
+	f.Add("## Tools (2)\n| Tool | Does |\n|-|-|\n| `get_a` | x |\n| `old_x` | y |")
+	f.Add("## Tools\n### A\n1. **get_a**: x\n   - y\n### B\n- C: `old_x`, `set_a`\n")
+	f.Add("## Tools\n<details><summary>old_x</summary>\n\nx\n</details>\n\n### get_a\n\n**set_a**\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		page, err := Read(text)
+		if err != nil {
+			return
+		}
+		for _, c := range page.Counts {
+			if rewrite, err := c.Rewrite(1); err == nil {
+				if _, ok := prose.Apply(text, rewrite.Edits); !ok {
+					t.Errorf("the edits of %q overlap", c.Quote)
+				}
+			}
+		}
+		if page.Tools != nil {
+			_, _ = page.Relist(page.Tools[:1], []*roster.Tool{{Name: "put_note", Description: "Puts."}}) // it proves its own result
+		}
+	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/claim/internal/prose"
+	"github.com/rollcall/rollcall/roster/internal/document"
 )
 
 // This file writes a new tool as the page writes another.
@@ -151,7 +152,7 @@ var markupPattern = lazy("[\\\\`*\\[\\]<>~&#$|@!{}]|\\b_|_\\b|^[-+=]|:/|^\\d+[.)
 // escape keeps an image's text from being anything but text on the page.
 func escape(text string) string {
 	text = strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		if document.IsUnseen(r) {
 			return unicode.ReplacementChar
 		}
 		return r

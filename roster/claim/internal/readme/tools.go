@@ -46,17 +46,19 @@ const (
 
 // A lister gathers the runs of one page.
 type lister struct {
-	title string
-	runs  []run
+	title, source string
+	runs          []run
 	// current is the section that is being read.
 	current *section
 	// whole is set once a run was found under a heading for all tools, and
 	// partial once the page has shown that it has more.
 	whole, partial bool
+	// unnamed counts the items of categories that name no tool.
+	unnamed int
 }
 
 func (p *Page) readTools(root *section) {
-	l := &lister{title: p.Title}
+	l := &lister{title: p.Title, source: p.source}
 	l.search(root)
 	// One server spells its names one way, and a run in another is of parameters,
 	// groups or values.
@@ -81,7 +83,7 @@ func (p *Page) readTools(root *section) {
 	for _, r := range l.runs {
 		l.partial = l.partial || slices.ContainsFunc(r.names, func(name string) bool { return !seen[name] && (spelledSo(name) || !r.doubtful) })
 	}
-	p.Partial = p.Tools != nil && (l.partial || !l.whole)
+	p.Partial = p.Tools != nil && (l.partial || !l.whole || l.unnamed > len(p.Tools))
 	p.whole = !p.Partial
 }
 
@@ -130,7 +132,7 @@ func (l *lister) search(s *section) {
 	for i, b := range s.blocks {
 		before := len(l.runs)
 		switch {
-		case i > 0 && announcesTools(s.blocks[i-1].text.text):
+		case i > 0 && (announcesTools(s.blocks[i-1].text.text) || l.isServersLabel(s.blocks[i-1].text.text)):
 			l.blocks(s.blocks[i-1 : i+1])
 			l.whole = l.whole || len(l.runs) > before && l.isOfServer(s)
 		case l.isOfServer(s) && labelsAllTools(b.text):
@@ -139,10 +141,13 @@ func (l *lister) search(s *section) {
 			l.table(b.rows)
 		case b.items != nil && isFeatures(s) && (i == 0 || !isOtherList(s.blocks[i-1].text.text)):
 			// Among features, only their verbs show that names are of tools.
+			wasPartial := l.partial
 			l.list(b.items)
 			l.runs = l.runs[:before+len(slices.DeleteFunc(l.runs[before:], func(r run) bool {
-				return len(r.names) < 2 || 2*countFunc(r.names, isAction) < len(r.names)
+				acting := countFunc(r.names, isAction)
+				return len(r.names) < 2 || acting == 0 || before == 0 && 2*acting < len(r.names)
 			}))]
+			l.partial = wasPartial || l.partial && len(l.runs) > before
 		}
 	}
 	categories := 0
@@ -166,6 +171,16 @@ func (l *lister) search(s *section) {
 // its features, whose tools would be only some.
 func (l *lister) isOfServer(s *section) bool {
 	return s.level <= 1 || general.Covers(withoutTitle(s.title.text, l.title))
+}
+
+// isServersLabel reports whether a text is as "Acme MCP Pro tools:" on a page that
+// keeps calling its server so.
+func (l *lister) isServersLabel(text string) bool {
+	const longestLabel, leastMentions, opening = 60, 3, 16 << 10
+	label := strings.TrimSuffix(strings.TrimSpace(text), ":")
+	name, found := strings.CutSuffix(strings.ReplaceAll(label, " Tools", " tools"), " tools")
+	return found && len(label) <= longestLabel && strings.Contains(name, " MCP") &&
+		strings.Count(l.source[:min(len(l.source), opening)], name) > leastMentions
 }
 
 // labelsAllTools reports whether a text opens as "3 tools available:" does.
@@ -213,6 +228,9 @@ func (l *lister) section(s *section) {
 			l.section(sub)
 			if howTo.In(title) || mayBeOtherList(title) || listed && !strings.Contains(strings.ToLower(title), "tools") && title != "" {
 				l.doubtSince(before)
+			}
+			if len(l.runs) == before && headed == nil && !howTo.In(title) && len(sub.blocks) == 1 {
+				l.unnamed += len(sub.blocks[0].items)
 			}
 			// Among headings that are tools, one that is not understood may be one.
 			l.partial = l.partial || headed != nil && len(l.runs) == before && (i < lastTool && title != "" || slices.ContainsFunc(sub.blocks, isParameters))
