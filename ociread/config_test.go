@@ -106,7 +106,7 @@ func TestTagAdvice(t *testing.T) {
 	tags := []string{"1.2.0", "1.3.0", "latest", "stable"}
 	for missing, want := range map[string]string{
 		"v1.2.0": "did you mean 1.2.0?", "lastest": "did you mean latest?", "Stable": "did you mean stable?",
-		"1.20.": "did you mean 1.2.0?", "1.4.0": "did you mean 1.2.0 or 1.3.0?",
+		"1.3": "did you mean 1.3.0?", "1.20.": "did you mean 1.2.0?", "1.4.0": "did you mean 1.2.0 or 1.3.0?",
 		"nightly": "name one of its tags: 1.2.0, 1.3.0, latest and stable",
 	} {
 		if got := tagAdvice(missing, tags); got != want {

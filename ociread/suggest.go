@@ -1,6 +1,7 @@
 package ociread
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -49,11 +50,15 @@ func tagAdvice(missing string, tags []string) string {
 	return "name one of its tags: " + enumerate(tags)
 }
 
-// distance counts the characters to retype. Letter case, a leading "v" and the
-// order of two neighbours are the usual slips, so they cost little or nothing.
+// distance counts the characters to retype to make a into b. Letter case, a
+// leading "v", two neighbours swapped and a version cut short are the usual
+// slips, so they cost little or nothing.
 func distance(a, b string) int {
 	fold := func(tag string) []byte { return []byte(strings.TrimPrefix(strings.ToLower(tag), "v")) }
 	x, y := fold(a), fold(b)
+	if bytes.HasPrefix(y, append(x, '.')) {
+		return 1
+	}
 	total := 0
 	for _, edit := range lcs.DiffBytes(x, y) {
 		total += max(edit.End-edit.Start, edit.ReplEnd-edit.ReplStart)
