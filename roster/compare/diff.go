@@ -191,11 +191,11 @@ func (c *Comparer) diffPlatform(ctx context.Context, p *PlatformDiff, before, af
 
 // settled reports whether running the servers could add nothing that is asked for.
 func (c *Comparer) settled(p *PlatformDiff) bool {
-	if len(p.Difference.Unknown) == 0 {
-		return true
-	}
-	complete := p.Old.Status == roster.Complete && p.New.Status == roster.Complete
-	return complete && p.Verdict == Changed && p.Old.Reading == p.New.Reading && c.FailOn.judge(p.Difference) != Undecided
+	// As after a change of SDK, such a doubt may hide any change to any tool.
+	aboutEverySchema := func(d roster.Doubt) bool { return d.Tool == "" && d.Part == roster.PartSchema }
+	doubts := p.Difference.Unknown
+	return len(doubts) == 0 ||
+		p.complete() && p.Verdict == Changed && !slices.ContainsFunc(doubts, aboutEverySchema) && c.FailOn.judge(p.Difference) != Undecided
 }
 
 func (c *Comparer) emulate(ctx context.Context, p *PlatformDiff, before, after *offer) error {
@@ -203,13 +203,20 @@ func (c *Comparer) emulate(ctx context.Context, p *PlatformDiff, before, after *
 	if err != nil {
 		return err
 	}
-	declared := *p
+	first := *p
 	p.compare(was.Roster, is.Roster)
-	// If a server gave no answer, their source may have proven more.
-	if p.Verdict != Changed && declared.Verdict == Changed && len(p.Difference.Unknown) > 0 {
-		p.Verdict, p.Difference = declared.Verdict, declared.Difference
+	// If a server gave no answer, the source of both may have proven more.
+	unanswered := was.Reading == roster.Static || is.Reading == roster.Static
+	if unanswered && first.Verdict == Changed && (first.complete() || p.Verdict != Changed) {
+		first.OldReading.Gaps, first.OldReading.Hint = was.Gaps, was.Hint
+		first.NewReading.Gaps, first.NewReading.Hint = is.Gaps, is.Hint
+		*p = first
 	}
 	return nil
+}
+
+func (p *PlatformDiff) complete() bool {
+	return p.Old.Status == roster.Complete && p.New.Status == roster.Complete
 }
 
 func (p *PlatformDiff) sameBytes() bool {
