@@ -47,9 +47,13 @@ func markdownFields(indent markdown.Safe, fields []Field) markdown.Safe {
 }
 
 func markdownSpan(span roster.Span, fact bool) markdown.Safe {
-	// Escaping drops the spaces that a text starts with.
-	text := strings.TrimLeft(span.Text, " ")
-	words := markdown.Sprintf("%s%s", markdown.Safe(span.Text[:len(span.Text)-len(text)]), text)
+	lines := strings.Split(span.Text, "\n")
+	for i, line := range lines {
+		// Escaping drops the spaces that a text starts with.
+		text := strings.TrimLeft(line, " ")
+		lines[i] = line[:len(line)-len(text)] + string(markdown.Sprintf("%s", text))
+	}
+	words := markdown.Safe(strings.Join(lines, "<br>"))
 	switch {
 	case span.Kind == "":
 		return words
