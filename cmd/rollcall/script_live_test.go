@@ -34,22 +34,29 @@ func serverCommand(ts *testscript.TestScript, neg bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), program, 0o777))
 }
 
-var testServer = sync.OnceValues(func() ([]byte, error) { return compile("../../roster/live/testdata/server") })
+// tally DIR builds the demo's compiled server into a layout.
+func tallyCommand(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) != 1 {
+		ts.Fatalf("usage: tally DIR")
+	}
+	if out, err := exec.Command("go", "run", "../internal/demo/compiled", ts.MkAbs(args[0])).CombinedOutput(); err != nil {
+		ts.Fatalf("%v: %s", err, out)
+	}
+}
 
-// compile builds a package as an image for linux/amd64 would hold it.
-func compile(pkg string) ([]byte, error) {
+var testServer = sync.OnceValues(func() ([]byte, error) {
 	dir, err := os.MkdirTemp("", "")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "program"), pkg)
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "program"), "../../roster/live/testdata/server")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH=amd64")
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w: %s", err, out)
 	}
 	return os.ReadFile(filepath.Join(dir, "program"))
-}
+})
 
 // host VARIABLE TOKEN TOOL... starts a hosted server that asks for the token,
 // unless that is empty, and sets the variable to its URL.

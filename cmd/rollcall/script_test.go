@@ -33,6 +33,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, neg bool, args [
 	"requests":  requestsCommand,
 	"serve":     serveCommand,
 	"server":    serverCommand,
+	"tally":     tallyCommand,
 	"sign":      signCommand,
 }
 

@@ -286,6 +286,9 @@ func TestHostedExcessIsStopped(t *testing.T) {
 	_, err := script{"tools/list": page + `"2"}`, "tools/list 2": page + `null}`}.read(t)
 	wantError(t, err, "list is past the limit of 32 MiB")
 
+	_, err = script{"tools/list": `"result":{"tools":[{"name":"a","x":` + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + `}]}`}.read(t)
+	wantError(t, err, "past the limit of 32 MiB")
+
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	silent := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-ctx.Done() }))

@@ -46,11 +46,11 @@ func (s *server) askOver(ctx context.Context, transport string, e Endpoint, pati
 	t := &overHTTP{ctx: requests, session: session}
 	t.client = mcp.NewHTTP(e.URL, e.Header, metered{e.Transport, &t.received})
 	session.transport = t
-	if _, real := s.scheduler.(*realTime); real {
+	if _, hosted := s.scheduler.(*realTime); hosted {
 		// Only a hosted server outlives the reading, and has a session to forget.
 		defer func() { t.client.Close(ctx, mcp.Header(session.version, "", "")) }()
 	} else {
-		t.client.ResumeDelay = 0
+		t.client.ResumeDelay = 0 // it would be on the host's clock
 	}
 	if transport == "sse" {
 		t.openSSE()
@@ -147,11 +147,13 @@ func (t *overHTTP) post(id any, body []byte, header http.Header) error {
 }
 
 func (t *overHTTP) deliver(text []byte) object {
-	message := decode(text)
-	if message != nil {
-		t.session.deliver(event{message: message, size: len(text)})
+	e, err := decode(text)
+	if err != nil {
+		t.session.end(err)
+	} else if e.message != nil {
+		t.session.deliver(e)
 	}
-	return message
+	return e.message
 }
 
 func (t *overHTTP) deliverAll(text []byte) (done bool) {

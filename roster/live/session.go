@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/mcp"
 	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
@@ -28,13 +29,42 @@ func field[T any](o object, keys ...string) T {
 	return value
 }
 
-// decode returns nil for anything but a JSON-RPC message, such as a log line.
-func decode(text []byte) object {
-	var message object
-	if json.Unmarshal(text, &message) != nil || message["jsonrpc"] != "2.0" {
-		return nil
+// decode returns an event without a message for anything but JSON-RPC, such as a
+// log line.
+func decode(text []byte) (event, error) {
+	e := event{size: weigh(text)}
+	if e.size > mcp.MaxMessageSize {
+		return event{}, mcp.ErrLongMessage
 	}
-	return message
+	if json.Unmarshal(text, &e.message) != nil || e.message["jsonrpc"] != "2.0" {
+		return event{}, nil
+	}
+	return e, nil
+}
+
+// weigh returns the size of JSON with what each value adds in memory and, the
+// deeper it lies, in print. Tiny or deeply nested values would otherwise pass a
+// limit on bytes a hundredfold.
+func weigh(text []byte) int {
+	const perValue = 16
+	size, depth, quoted := len(text), 0, false
+	for i := 0; i < len(text) && size <= mcp.MaxMessageSize; i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{', c == '[':
+			depth++
+			size += perValue + depth
+		case c == '}', c == ']':
+			depth = max(0, depth-1)
+		case c == ',':
+			size += perValue + depth
+		}
+	}
+	return size
 }
 
 // encode takes only what was decoded or is literal, which cannot fail.
@@ -127,7 +157,7 @@ type session struct {
 	answered    bool
 
 	lastID float64
-	// answerSize is that of the last answer, in bytes.
+	// answerSize is that of the last answer, as [weigh] has it.
 	answerSize int
 	// stray is the last error that named no request.
 	stray *rpcError

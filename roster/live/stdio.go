@@ -38,8 +38,12 @@ func (t *stdio) receive(s *session) error {
 		}
 		// Checking the first byte keeps a flood of log lines cheap.
 		if line[0] == '{' {
-			if message := decode(line); message != nil {
-				s.deliver(event{message: message, size: len(line)})
+			e, err := decode(line)
+			if err != nil {
+				return err
+			}
+			if e.message != nil {
+				s.deliver(e)
 				continue
 			}
 		}
