@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/rollcall/rollcall/cmd/rollcall/internal/firstgc"
+	_ "github.com/rollcall/rollcall/cmd/rollcall/internal/gcpace"
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 )

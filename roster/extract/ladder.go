@@ -114,9 +114,6 @@ func (j *job) climb(ctx context.Context) (*roster.Roster, error) {
 	case j.opts.Reading == "" && declared.Status == roster.Absent && slices.ContainsFunc(declared.Gaps, needsNetwork):
 		return declared, nil // it only relays another server
 	}
-	if live.CanEmulate(j.config.Platform) != nil {
-		return declared, nil
-	}
 	if err := j.gate.Wait(); err != nil {
 		return nil, err
 	}

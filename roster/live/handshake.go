@@ -35,11 +35,6 @@ type chokeError struct{ error }
 
 func (e chokeError) Unwrap() error { return e.error }
 
-func isChoke(err error) bool {
-	_, ok := errors.AsType[chokeError](err)
-	return ok
-}
-
 // shakeHands agrees on a revision, and returns what the server says of itself.
 func (s *session) shakeHands(ctx context.Context, discover bool) (object, error) {
 	if !discover {
@@ -47,7 +42,7 @@ func (s *session) shakeHands(ctx context.Context, discover bool) (object, error)
 	}
 	hello, err := s.negotiate(ctx)
 	// A server that ended before it read anything was not hurt by what it was sent.
-	if errors.Is(err, errSilence) || isExit(err) && (s.answered || !s.transport.pending()) {
+	if errors.Is(err, errSilence) || is[exitError](err) && (s.answered || !s.transport.pending()) {
 		err = chokeError{err}
 	}
 	return hello, err
@@ -101,7 +96,7 @@ func (s *session) discover(ctx context.Context, version string) (object, error) 
 // afterSilence tries initialize on a server that has not answered discover.
 func (s *session) afterSilence(ctx context.Context) (object, error) {
 	hello, err := s.initialize(ctx, mcp.LastLegacy, initializePatience)
-	if _, refused := errors.AsType[*rpcError](err); refused {
+	if is[*rpcError](err) {
 		// It was only slow, and may know no other handshake.
 		if hello, again := s.discover(ctx, mcp.FirstModern); again == nil && hello["supportedVersions"] != nil {
 			return hello, nil
@@ -125,7 +120,7 @@ func (s *session) initialize(ctx context.Context, version string, patience time.
 			hello, err = ask()
 		}
 	}
-	if _, refused := errors.AsType[*rpcError](err); refused {
+	if is[*rpcError](err) {
 		return nil, fmt.Errorf("initialize: %w", err)
 	} else if err != nil {
 		return nil, err

@@ -16,10 +16,10 @@ import (
 // [greetingError].
 func (s *server) askURL(ctx context.Context, e Endpoint, patience time.Duration, discover bool) (*recording, error) {
 	rec, err := s.askOver(ctx, "http", e, patience, discover)
-	if isChoke(err) && s.ended == nil {
+	if is[chokeError](err) && s.ended == nil {
 		rec, err = s.askOver(ctx, "http", e, patience, false)
 	}
-	if _, failed := errors.AsType[greetingError](err); !failed || s.ended != nil || errors.Is(err, errSilence) {
+	if !is[greetingError](err) || s.ended != nil || errors.Is(err, errSilence) {
 		return rec, err
 	}
 	rec, older := s.askOver(ctx, "sse", e, patience, false)

@@ -84,7 +84,7 @@ func (img Image) read(ctx context.Context, reading roster.Reading, opts Options,
 	masker := secret.NewMasker(given, secret.FoundIn(config.Env, slices.Concat(config.Entrypoint, config.Cmd)))
 	r := &run{process: p, start: starter, masker: masker, opts: opts}
 	rec, err := r.ask(ctx, true)
-	if isChoke(err) {
+	if is[chokeError](err) {
 		if rec, err = r.ask(ctx, false); err == nil {
 			rec.facts.Notes = append(rec.facts.Notes, "the server did not survive server/discover, and was started again")
 		}
@@ -100,6 +100,11 @@ func (img Image) read(ctx context.Context, reading roster.Reading, opts Options,
 	served.Assumptions = append(served.Assumptions, "the server had no network; with one it may list other tools")
 	for _, attempt := range r.attempts {
 		served.Assumptions = append(served.Assumptions, "before it listed, the server tried in vain: "+masker.Text(attempt))
+	}
+	if len(served.Tools) == 0 && len(r.attempts) > 0 {
+		// That is how a relay behaves when it cannot reach its server.
+		served.Status = roster.Partial
+		served.Gaps = append(served.Gaps, roster.Gap{Reason: "the server listed no tools after it had failed to reach a network", Network: true})
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

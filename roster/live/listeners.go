@@ -69,7 +69,7 @@ func (p *portSearch) look(ctx context.Context) error {
 			return errListens
 		}
 		err = fmt.Errorf("on port %d: %w", address.Port(), err)
-		if _, failed := errors.AsType[greetingError](err); !failed || p.stdio.ended != nil || isRefusal(err) && seen.visits == len(visits) {
+		if !is[greetingError](err) || p.stdio.ended != nil || isRefusal(err) && seen.visits == len(visits) {
 			return err
 		}
 		if errors.Is(err, errSilence) {
@@ -98,7 +98,7 @@ func (p *portSearch) ask(ctx context.Context, address netip.AddrPort) (telling e
 		endpoint := Endpoint{URL: fmt.Sprintf("http://localhost:%d%s", address.Port(), path), Transport: dialer{p.guest, address}}
 		var err error
 		p.found, err = p.stdio.askURL(ctx, endpoint, portPatience, p.discover)
-		if _, failed := errors.AsType[greetingError](err); !failed || p.stdio.ended != nil || errors.Is(err, errSilence) {
+		if !is[greetingError](err) || p.stdio.ended != nil || errors.Is(err, errSilence) {
 			return err
 		}
 		if telling == nil || isRefusal(err) && !isRefusal(telling) {

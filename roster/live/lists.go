@@ -53,7 +53,7 @@ func (s *session) awaitSettling(ctx context.Context, listed []any, quietSince ti
 		if err == nil {
 			again, err = s.listTools(ctx)
 		}
-		if isExit(err) {
+		if is[exitError](err) {
 			s.note("after it had listed its tools, %v", err)
 			return listed, !announced, nil
 		} else if err != nil {

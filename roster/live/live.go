@@ -76,8 +76,9 @@ func (e *Error) Hint() string { return e.Advice }
 func newServer(clock scheduler, masker *secret.Masker, opts Options) *server {
 	settle := max(0, cmp.Or(opts.Settle, DefaultSettle))
 	limit := cmp.Or(opts.Timeout, DefaultTimeout+2*max(0, settle-DefaultSettle))
-	return &server{scheduler: clock, masker: masker, settle: settle, deadline: limit, late: &Error{
-		Err:    fmt.Errorf("the server did not list its tools within %s", limit),
-		Advice: "allow longer with --timeout",
-	}}
+	late := &Error{Err: fmt.Errorf("the server did not list its tools within %s", limit), Advice: "allow longer with --timeout"}
+	if _, virtual := clock.(*emulated); virtual {
+		late = &Error{Err: fmt.Errorf("%w of virtual time", late)}
+	}
+	return &server{scheduler: clock, masker: masker, settle: settle, deadline: limit, late: late}
 }

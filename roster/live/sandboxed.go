@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net/netip"
 	"time"
@@ -61,7 +60,7 @@ func (g *sandboxed) stdout() io.Reader {
 			return n, nil
 		}
 		err = g.process.Wait()
-		if _, exited := errors.AsType[sandbox.ExitError](err); exited {
+		if is[sandbox.ExitError](err) {
 			err = exitError{err}
 		}
 		return n, err

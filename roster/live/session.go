@@ -95,8 +95,8 @@ type exitError struct{ error }
 
 func (e exitError) Unwrap() error { return e.error }
 
-func isExit(err error) bool {
-	_, ok := errors.AsType[exitError](err)
+func is[T error](err error) bool {
+	_, ok := errors.AsType[T](err)
 	return ok
 }
 

@@ -93,7 +93,7 @@ func (e *ExitError) Error() string {
 	if e.Signal != 0 {
 		return fmt.Sprintf("the server was ended by signal %d", e.Signal)
 	}
-	return fmt.Sprintf("the server exited with code %d", e.Code)
+	return fmt.Sprintf("the server exited with status %d", e.Code)
 }
 
 // New loads the first process.
