@@ -19,14 +19,15 @@ func TestWhatIsNotProvenIsNotComplete(t *testing.T) {
 		files        files
 		certain, gap string
 	}{
-		"never connected":       {unconnected, "", "connects a server"},
-		"a throw":               {serving(`add("a"); throw new Error("not yet");`), "", "start-up fails here"},
-		"a missing file":        {serving(`import fs from "fs"; add("a"); try { fs.readFileSync("/keys.json"); } catch { process.exit(1); }`), "", "start-up fails here"},
-		"either credential":     {serving(`const { A_KEY, B_KEY } = process.env; if (!A_KEY && !B_KEY) process.exit(1); add(A_KEY ? "a" : "b");`), "", "depend on which"},
-		"a server deep within":  {serving(`import wrap from "lib"; add("a"); wrap({ a: { b: { c: { d: [{ server }] } } } });`), "a", ""},
-		"one of many functions": {serving(table + `() => add(name); add("z"); table[String(Date.now())]?.();`), "z", "which of many"},
-		"one of many objects":   {serving(table + `({ on: true }); add("z"); (table[String(Date.now())] ?? {}).on = false; if (table.c.on) add("c");`), "z", "whether some tools"},
-		"one of many lists":     {serving(table + `[]; add("z"); table[String(Date.now())]?.push("c"); table.c.forEach((name) => add(name));`), "z", "name of a tool"},
+		"never connected":           {unconnected, "", "connects a server"},
+		"a throw":                   {serving(`add("a"); throw new Error("not yet");`), "", "start-up fails here"},
+		"a missing file":            {serving(`import fs from "fs"; add("a"); try { fs.readFileSync("/keys.json"); } catch { process.exit(1); }`), "", "start-up fails here"},
+		"either credential":         {serving(`const { A_KEY, B_KEY } = process.env; if (!A_KEY && !B_KEY) process.exit(1); add(A_KEY ? "a" : "b");`), "", "depend on which"},
+		"a server deep within":      {serving(`import wrap from "lib"; add("a"); wrap({ a: { b: { c: { d: [{ server }] } } } });`), "a", ""},
+		"the last of many attempts": {serving(`const attempt = (n) => Math.random() > 0.5 ? 0 : n < 30 ? attempt(n + 1) : add("offline"); add("z"); attempt(0);`), "z", "whether some tools"},
+		"one of many functions":     {serving(table + `() => add(name); add("z"); table[String(Date.now())]?.();`), "z", "which of many"},
+		"one of many objects":       {serving(table + `({ on: true }); add("z"); (table[String(Date.now())] ?? {}).on = false; if (table.c.on) add("c");`), "z", "whether some tools"},
+		"one of many lists":         {serving(table + `[]; add("z"); table[String(Date.now())]?.push("c"); table.c.forEach((name) => add(name));`), "z", "name of a tool"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := read(t, c.files, static.Options{})

@@ -165,11 +165,8 @@ func (m *Machine) Send(receiver Value, method string, args ...Value) Value {
 // bind has put the parameters there. A path that does not return a value yields
 // Undefined.
 func (m *Machine) Enter(fn *Func, c *Call, bind func()) Value {
-	if fn.active >= maxVagueRecursion && m.runaway(fn, c) {
-		u := m.Derive(Any, c.Args...)
-		u.What = "a recursion over unknown values"
-		m.handed(u, c)
-		return u
+	if fn.active >= maxVagueRecursion && fn.active != fn.widenedAt && m.runaway(fn, c) {
+		return m.cutOff(fn, c)
 	}
 	site := m.Site
 	m.untangle()
@@ -183,6 +180,27 @@ func (m *Machine) Enter(fn *Func, c *Call, bind func()) Value {
 	fn.active--
 	m.Site = site
 	return v
+}
+
+// cutOff ends a recursion. One more call, with its counters unknown, stands for
+// the deeper ones, so that what the last attempt of a retry does is not lost.
+func (m *Machine) cutOff(fn *Func, c *Call) Value {
+	u := m.Derive(Any, c.Args...)
+	u.What = "a recursion over unknown values"
+	last := &Call{Fn: fn, This: c.This, Args: slices.Clone(c.Args), Named: c.Named}
+	counts := false
+	for i, arg := range c.Args {
+		if TypeOf(arg) == Number && !Vague(arg) {
+			last.Args[i], counts = m.Derive(Number, u), true
+		}
+	}
+	if !counts || c.New || fn.widenedAt > 0 {
+		m.handed(u, c)
+		return u
+	}
+	fn.widenedAt = fn.active
+	defer func() { fn.widenedAt = 0 }()
+	return m.Call(last)
 }
 
 // runaway reports whether fn has called itself on ever fewer paths.

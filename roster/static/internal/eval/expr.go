@@ -154,7 +154,12 @@ func (m *Machine) Member(v Value, name string) Value {
 // Index reads an element of any value.
 func (m *Machine) Index(v, key Value) Value {
 	return m.use(v, func(v Value) Value {
-		return m.Split(key, func(key Value) Value { return m.Lang.Index(v, key) })
+		return m.Split(key, func(key Value) Value {
+			if _, isText := v.(string); isText {
+				return m.made(m.Lang.Index(v, key), v)
+			}
+			return m.Lang.Index(v, key)
+		})
 	})
 }
 

@@ -45,7 +45,8 @@ type Func struct {
 	Scope  *Scope
 	Native func(c *Call) Value
 
-	active int32 // calls that have not returned
+	active    int32 // calls that have not returned
+	widenedAt int32 // how many there were at the one that [Machine.cutOff] made
 }
 
 // A Scope holds variables.

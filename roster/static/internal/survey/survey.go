@@ -10,6 +10,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -64,12 +65,15 @@ func Read(ctx context.Context, program eval.Program, opts Options, r *roster.Ros
 	s.hideSecrets(v, r)
 	for _, tools := range [][]roster.Tool{r.Tools, r.OptionalTools, r.PossibleTools} {
 		for i := range tools {
+			detach(&tools[i])
 			tools[i].When = opts.Masker.Text(tools[i].When)
 			if err := cmp.Or(ctx.Err(), tools[i].Seal()); err != nil {
 				return Coverage{}, err
 			}
 		}
 	}
+	r.Server.Name, r.Server.Version = strings.Clone(r.Server.Name), strings.Clone(r.Server.Version)
+	r.Server.Instructions = strings.Clone(r.Server.Instructions)
 	return Coverage{v.Files, len(v.Files) > 0 && len(v.gaps) > 0}, ctx.Err()
 }
 
@@ -120,7 +124,7 @@ func (s *survey) refine(v *verdict) *verdict {
 // better returns the later of two verdicts unless the earlier knows more, and
 // releases the other.
 func better(earlier, later *verdict) *verdict {
-	if earlier.betterThan(later) {
+	if earlier.betterThan(later) && !later.refutes(earlier) {
 		earlier, later = later, earlier
 	}
 	earlier.release()

@@ -232,6 +232,15 @@ func (v *verdict) unmet(needs []eval.Need) []eval.Need {
 // betterThan reports whether v knows strictly more than w.
 func (v *verdict) betterThan(w *verdict) bool { return slices.Compare(v.merit(), w.merit()) > 0 }
 
+func (v *verdict) complete() bool { return v.served && len(v.gaps) == 0 }
+
+// refutes reports whether v, which opened more, proves that w missed something.
+func (v *verdict) refutes(w *verdict) bool {
+	names := with(nil, w.names()...)
+	return w.complete() && !v.Explore && (v.complete() && !slices.Equal(v.names(), w.names()) ||
+		slices.ContainsFunc(v.tools, func(c *candidate) bool { return c.certain && !names[c.Name] }))
+}
+
 func (v *verdict) merit() []int {
 	count := func(b bool) int {
 		if b {
@@ -243,7 +252,7 @@ func (v *verdict) merit() []int {
 	for _, c := range v.tools {
 		certain, unread = certain+count(c.certain), unread+len(c.Unread)
 	}
-	return []int{count(v.served), count(v.Stopped == nil), count(len(v.tools) > 0), count(v.served && len(v.gaps) == 0), certain, -unread}
+	return []int{count(v.served), count(v.Stopped == nil), count(len(v.tools) > 0), count(v.complete()), certain, -unread}
 }
 
 // report fills in all of r but its optional tools.
@@ -256,8 +265,8 @@ func (v *verdict) report(r *roster.Roster) {
 		}
 		return
 	}
-	if !v.served {
-		v.doubted = true
+	v.doubted = v.doubted || !v.served
+	if !v.served && v.Stopped == nil {
 		r.Gaps = append(r.Gaps, gapAt(v.servers[0].Site, "no call was found that connects a server to a transport"))
 	}
 	v.server.Package, v.server.PackageVersion = r.Server.Package, r.Server.PackageVersion
