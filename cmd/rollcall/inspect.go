@@ -13,6 +13,7 @@ import (
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 	"github.com/spf13/cobra"
 
+	"github.com/rollcall/rollcall/cmd/rollcall/internal/attachments"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/plain"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 	"github.com/rollcall/rollcall/ociread"
@@ -201,7 +202,7 @@ func (report *inspection) print(p *term.Printer) {
 	for _, image := range report.Images {
 		image.print(p)
 	}
-	printAttachments(p, report.Attachments)
+	attachments.Text(p, report.Attachments)
 }
 
 func (image inspectedImage) print(p *term.Printer) {

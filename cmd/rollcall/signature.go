@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/ociread/signature"
 	"github.com/rollcall/rollcall/roster/extract"
@@ -53,7 +51,8 @@ func (f *signatureFlags) parse(cmd *cobra.Command) error {
 		}
 	}
 	var err error
-	if f.verifier, err = signature.NewVerifier(f.policy); errors.Is(err, signature.ErrPolicy) {
+	f.verifier, err = signature.NewVerifier(f.policy)
+	if errors.Is(err, signature.ErrPolicy) {
 		return usageErrorf(cmd, "give either --key, or both --certificate-identity and --certificate-oidc-issuer")
 	}
 	return err
@@ -74,48 +73,13 @@ func (r *reader) attachments(ctx context.Context, root *ociread.Root) (wait func
 	if err != nil {
 		return nil, err
 	}
-	var found []signature.Attachment
-	var unread error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		found, unread = signature.List(ctx, root, r.verifier, others...)
-	}()
-	if r.verifier != nil {
-		<-done
-		_, err = r.verifier.Conclude(root, found, unread)
-	}
+	list, err := signature.Start(ctx, root, r.verifier, others...)
 	return func() ([]signature.Attachment, error) {
-		if <-done; codeOf(unread) == exitIntegrity {
-			return nil, unread
-		} else if unread != nil {
-			warnf(r.cmd, "not every signature and attestation could be read: %v", unread)
+		found, err := list()
+		if err != nil && codeOf(err) != exitIntegrity {
+			warnf(r.cmd, "not every signature and attestation could be read: %v", err)
+			err = nil
 		}
-		return append([]signature.Attachment{}, found...), nil
+		return append([]signature.Attachment{}, found...), err
 	}, err
-}
-
-func printAttachments(p *term.Printer, attachments []signature.Attachment) {
-	if len(attachments) > 0 {
-		heading(p, "signatures and attestations")
-	}
-	for _, a := range attachments {
-		state := p.Paint(term.Yellow, "unverified")
-		if a.Verified {
-			state = p.Paint(term.Green, "verified")
-		}
-		p.Printf("  %s (%s), %s\n", a.Kind, a.Format, state)
-		facts := newFactSheet(p)
-		facts.Indent = "    "
-		facts.add("of", a.Subject.String())
-		if a.Kind == signature.Attestation {
-			facts.add("type", a.PredicateType)
-		}
-		facts.add("signer", a.Signer())
-		if a.Repository != "" {
-			facts.add("source", fmt.Sprintf("%s at %s", a.Repository, a.Commit))
-		}
-		facts.add("problem", a.Problem)
-		p.Table(&facts.Table)
-	}
 }

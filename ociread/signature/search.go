@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/opencontainers/go-digest"
@@ -31,6 +32,19 @@ const (
 // who may push can attach something broken.
 func List(ctx context.Context, root *ociread.Root, verifier *Verifier, others ...ociread.Reference) ([]Attachment, error) {
 	return (&search{root: root, verifier: verifier, attestations: true}).run(ctx, others)
+}
+
+// Start runs [List] in the background, and returns a function that waits for it.
+// With a verifier, it first waits for what [Verifier.Verify] would say.
+func Start(ctx context.Context, root *ociread.Root, verifier *Verifier, others ...ociread.Reference) (wait func() ([]Attachment, error), err error) {
+	wait = sync.OnceValues(func() ([]Attachment, error) { return List(ctx, root, verifier, others...) })
+	if verifier == nil {
+		go func() { _, _ = wait() }()
+		return wait, nil
+	}
+	found, unread := wait()
+	_, err = verifier.Conclude(root, found, unread)
+	return wait, err
 }
 
 type search struct {

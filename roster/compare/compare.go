@@ -6,7 +6,6 @@
 package compare
 
 import (
-	"context"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -31,22 +30,6 @@ type Comparer struct {
 	Path  string
 	Patch bool
 }
-
-// Resolve returns the root that source names, or nil for a source that is no
-// image, such as a saved roster.
-func Resolve(ctx context.Context, client *ociread.Client, source string) (*ociread.Root, error) {
-	if extract.KindOf(source) != extract.Image {
-		return nil, nil
-	}
-	ref, err := ociread.ParseReference(source)
-	if err != nil {
-		return nil, err
-	}
-	return client.Resolve(ctx, ref)
-}
-
-// Name is [extract.Name].
-func Name(source string) string { return extract.Name(source) }
 
 // each calls f for 0 to n-1, at most limit at once.
 func each(n, limit int, f func(int)) {
