@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
@@ -43,12 +42,10 @@ func (p *policy) judge(fields map[string]any, revision string, secrets *secret.M
 // isAbridged reports whether served is approved less some of the fields that
 // earlier revisions lack, which servers leave out for the clients of those.
 func isAbridged(served, approved *roster.Tool) bool {
-	was, is := decoded(approved), decoded(served)
-	delete(is, "fingerprint")
+	was, is := approved.Served(), served.Served()
 	for _, key := range []string{"title", "annotations", "outputSchema", "_meta", "icons", "execution"} {
-		if value, ok := is[key].(map[string]any); is[key] == nil || ok && len(value) == 0 {
+		if _, sent := is[key]; !sent {
 			delete(was, key)
-			delete(is, key)
 		}
 	}
 	return reflect.DeepEqual(was, is)
@@ -63,12 +60,6 @@ func isDeclared(served, declared *roster.Tool) bool {
 		return r
 	}
 	return !roster.Diff(of(roster.Static, declared), of(roster.Live, served)).Differs()
-}
-
-func decoded(tool *roster.Tool) (fields map[string]any) {
-	text, _ := json.Marshal(tool) // it was sealed, so it is JSON
-	_ = json.Unmarshal(text, &fields)
-	return fields
 }
 
 // texts are the strings and keys of a declared definition.
@@ -95,7 +86,10 @@ func textsOf(declared *roster.Tool) texts {
 			}
 		}
 	}
-	add(decoded(declared))
+	add(declared.Served())
+	for _, name := range declared.Parameters {
+		add(name)
+	}
 	return t
 }
 
@@ -130,19 +124,19 @@ func (t texts) generate(key, text string) bool {
 		return !slices.ContainsFunc(strings.Split(text, "/"), func(step string) bool { return !t.has(step) })
 	case "title": // pydantic writes "Max Length" for max_length, and "fetchArguments" for fetch
 		name := fold(text)
-		return isASCII(text) && slices.ContainsFunc([]string{"", "arguments", "output", "dictoutput"}, func(suffix string) bool {
+		return plainWords().MatchString(text) && slices.ContainsFunc([]string{"", "arguments", "output", "dictoutput"}, func(suffix string) bool {
 			stem, found := strings.CutSuffix(name, suffix)
 			return found && (t.folded[stem] || sdkWords()[stem])
 		})
 	case "pattern": // zod writes one for a format such as a date, or for a prefix
-		const mostLetters = 16
+		const mostLetters, longest = 16, 1000
 		letters := 0
 		for word := range strings.FieldsFuncSeq(patternSyntax().ReplaceAllString(text, " "), func(r rune) bool { return !unicode.IsLetter(r) }) {
 			if !t.folded[fold(word)] {
 				letters += len(word)
 			}
 		}
-		return isASCII(text) && letters <= mostLetters
+		return letters <= mostLetters && len(text) <= longest && isASCII(text)
 	}
 	return false
 }
@@ -156,7 +150,8 @@ func pattern(expr string) func() *regexp.Regexp {
 }
 
 var (
-	dialect = pattern(`^https?://json-schema\.org/(draft-0\d|draft/20\d\d-\d\d)/schema#?$`)
+	dialect    = pattern(`^https?://json-schema\.org/(draft-0\d|draft/20\d\d-\d\d)/schema#?$`)
+	plainWords = pattern(`^[\w -]{1,200}$`)
 	// counter matches an index in a reference, and zod's name for a shared schema.
 	counter = pattern(`^(__schema)?\d{1,4}$`)
 	// patternSyntax matches the letters of a regular expression that spell nothing.

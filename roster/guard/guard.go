@@ -78,7 +78,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
 	if hosted == nil {
 		r.server, err = startProcess(opts.Command, r, opts.Stderr)
 	} else {
-		r.server, err = connect(hosted, opts.Client, r)
+		r.server, err = connect(ctx, hosted, p.Transport == "sse", opts.Client, r)
 	}
 	if err != nil {
 		return secrets.Err(err)

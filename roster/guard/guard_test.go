@@ -104,12 +104,16 @@ func pin(t testing.TB, req lock.Request) string {
 }
 
 // pinHosted hosts the Go server behind a token and a key, and approves it.
-func pinHosted(t testing.TB, stateless bool) string {
+func pinHosted(t testing.TB, transport string) string {
 	const token, key = "t0k3n-0f-ada", "k3y-0f-th3-t3am"
 	server := newServer()
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: stateless})
+	serverFor := func(*http.Request) *mcp.Server { return server }
+	var handler http.Handler = mcp.NewStreamableHTTPHandler(serverFor, &mcp.StreamableHTTPOptions{Stateless: transport == "stateless"})
+	if transport == "sse" {
+		handler = mcp.NewSSEHandler(serverFor, nil)
+	}
 	hosted := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if req.Header.Get("Authorization") != "Bearer "+token || req.URL.Query().Get("team") != key {
+		if req.Header.Get("Authorization") != "Bearer "+token || req.URL.Query().Get("team") != key && !req.URL.Query().Has("sessionid") {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
@@ -236,11 +240,12 @@ func converse(t *testing.T, command []string, revision string) {
 }
 
 func TestGoClient(t *testing.T) {
-	path := pinHosted(t, true)
+	path := pinHosted(t, "stateless")
 	for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"} {
 		t.Run(revision, func(t *testing.T) { converse(t, guarded(path, self, "server"), revision) })
 	}
-	t.Run("hosted, legacy", func(t *testing.T) { converse(t, guarded(pinHosted(t, false)), "") })
+	t.Run("hosted, legacy", func(t *testing.T) { converse(t, guarded(pinHosted(t, "stateful")), "") })
+	t.Run("hosted, older", func(t *testing.T) { converse(t, guarded(pinHosted(t, "sse")), "2024-11-05") })
 	t.Run("hosted, modern", func(t *testing.T) { converse(t, guarded(path), "2026-07-28") })
 	t.Run("TypeScript server", func(t *testing.T) {
 		needNode(t)
@@ -286,7 +291,7 @@ func TestAKillLosesNoRecord(t *testing.T) {
 				needNode(t)
 				guards = 3
 			}
-			path := pinHosted(t, true)
+			path := pinHosted(t, "stateless")
 			t.Setenv("CALLS", path+".calls")
 			random := rand.New(rand.NewPCG(1, 2))
 			var group sync.WaitGroup
@@ -317,7 +322,7 @@ func TestTheServerEndsWithTheGuard(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux ends the child of a process that is killed")
 	}
-	path := pinHosted(t, true)
+	path := pinHosted(t, "stateless")
 	for name, server := range map[string][]string{
 		"killed":      {self, "stubborn"},
 		"input ended": {"sh", "-c", `"$0" stubborn; true`, self},
@@ -358,7 +363,7 @@ func BenchmarkCall(b *testing.B) {
 	guardIn, in, _ := os.Pipe()
 	out, guardOut, _ := os.Pipe()
 	relayed := &peer{in: in, out: bufio.NewReader(out)}
-	options := guard.Options{Server: "notes", Lock: pinHosted(b, true), Command: []string{self, "server"}}
+	options := guard.Options{Server: "notes", Lock: pinHosted(b, "stateless"), Command: []string{self, "server"}}
 	go func() { _ = guard.Run(b.Context(), guardIn, guardOut, options) }()
 
 	id := 0

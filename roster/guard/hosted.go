@@ -25,7 +25,7 @@ const (
 	listenDelay = time.Second
 )
 
-// hosted is a server that is reached over Streamable HTTP.
+// hosted is a server that is reached over HTTP.
 type hosted struct {
 	http  *mcp.HTTP
 	relay *relay
@@ -35,6 +35,9 @@ type hosted struct {
 	// requests holds, by ID, a *request for each that is under way.
 	requests sync.Map
 	listen   sync.Once
+	// older is set for the HTTP+SSE transport, in which every message is only
+	// posted, and all that the server says comes on one stream.
+	older bool
 }
 
 type request struct {
@@ -43,7 +46,7 @@ type request struct {
 	done   <-chan struct{}
 }
 
-func connect(endpoint *lock.Endpoint, client *ociread.Client, r *relay) (upstream, error) {
+func connect(ctx context.Context, endpoint *lock.Endpoint, older bool, client *ociread.Client, r *relay) (upstream, error) {
 	var transport http.RoundTripper
 	if client != nil {
 		address, err := url.Parse(endpoint.URL)
@@ -54,9 +57,24 @@ func connect(endpoint *lock.Endpoint, client *ociread.Client, r *relay) (upstrea
 			return nil, err
 		}
 	}
-	h := &hosted{http: mcp.NewHTTP(endpoint.URL, endpoint.Header, transport), relay: r}
-	h.ctx, h.cancel = context.WithCancel(context.Background())
-	return h, nil
+	h := &hosted{http: mcp.NewHTTP(endpoint.URL, endpoint.Header, transport), relay: r, older: older}
+	h.ctx, h.cancel = context.WithCancel(ctx)
+	if !older {
+		return h, nil
+	}
+	stream, opened := h.http, make(chan *mcp.HTTP, 1)
+	go func() {
+		r.end(stream.ListenSSE(h.ctx, func(poster *mcp.HTTP) { opened <- poster }, func(raw []byte) bool { return h.receive(raw, "") }))
+	}()
+	select {
+	case h.http = <-opened:
+		return h, nil
+	case <-r.ctx.Done():
+	case <-time.After(sendPatience):
+		r.end(errors.New("the server gives no address for messages"))
+	}
+	h.cancel()
+	return nil, context.Cause(r.ctx)
 }
 
 func (h *hosted) header(m *message) http.Header {
@@ -73,7 +91,7 @@ func (h *hosted) header(m *message) http.Header {
 }
 
 func (h *hosted) send(m *message) error {
-	if m.method != "" && m.id != "" {
+	if m.method != "" && m.id != "" && !h.older {
 		ctx, cancel := context.WithCancel(h.ctx)
 		h.requests.Store(m.id, &request{m, cancel, ctx.Done()})
 		go func() {
@@ -95,7 +113,7 @@ func (h *hosted) send(m *message) error {
 	ctx, cancel := context.WithTimeout(h.ctx, sendPatience)
 	defer cancel()
 	err := h.http.Send(ctx, m.raw, h.header(m))
-	if m.method == "notifications/initialized" {
+	if m.method == "notifications/initialized" && !h.older {
 		h.listen.Do(func() { go h.follow() })
 	}
 	return err
@@ -161,6 +179,9 @@ func (h *hosted) stop(ctx context.Context, grace time.Duration) {
 		}
 		return true
 	})
+	for h.older && h.relay.isOwed() && patience.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
 	h.cancel()
 	h.http.Close(context.WithoutCancel(ctx), h.header(&message{}))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,15 +16,15 @@ import (
 // A policy is an approval as one version of the lock file has it.
 type policy struct {
 	*lock.Approval
-	name string
+	name, lockPath string
 	// tools holds each name's definitions, of which there is one for each setting
 	// that changes it.
 	tools   map[string][]*lock.Tool
 	scanner func() *review.Scanner
 }
 
-func newPolicy(server *lock.Server) *policy {
-	p := &policy{Approval: &server.Approval, name: server.Name, tools: map[string][]*lock.Tool{}}
+func newPolicy(server *lock.Server, lockPath string) *policy {
+	p := &policy{Approval: &server.Approval, name: server.Name, lockPath: lockPath, tools: map[string][]*lock.Tool{}}
 	for i := range p.Tools {
 		tool := &p.Tools[i]
 		p.tools[tool.Name] = append(p.tools[tool.Name], tool)
@@ -58,6 +59,9 @@ func (p *policy) exposes(name string) error {
 // remedy says how to approve a tool that was withheld for that reason.
 func (p *policy) remedy(reason error, tool string) string {
 	command := "rollcall pin " + p.Image.Reference + " --name " + p.name + " --approver NAME"
+	if p.lockPath != lock.DefaultPath {
+		command += " --lock " + p.lockPath
+	}
 	switch {
 	case errors.Is(reason, errUnapproved):
 		command += " --expose TOOL"
@@ -71,6 +75,15 @@ func (p *policy) remedy(reason error, tool string) string {
 		command += " --rate-limit CALLS"
 	case !errors.Is(reason, errChanged):
 		return ""
+	}
+	for _, name := range p.Reading.Env {
+		command += " --env " + name
+	}
+	for _, header := range p.Reading.Headers {
+		command += " --header '" + header + "'"
+	}
+	if p.Reading.Args != nil {
+		command += " -- " + strings.Join(p.Reading.Args, " ")
 	}
 	return "a reviewer can approve that with: " + command
 }
@@ -117,6 +130,6 @@ func (w *watch) load() error {
 	if old := w.policy; old != nil && (old.Image.Digest != server.Image.Digest || old.IsHosted() && old.Image.Reference != server.Image.Reference) {
 		return fmt.Errorf("another version of %s has been approved since this one started, so restart it", w.name)
 	}
-	w.name, w.policy = server.Name, newPolicy(server)
+	w.name, w.policy = server.Name, newPolicy(server, w.path)
 	return nil
 }

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster/internal/document"
 	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/review"
@@ -115,7 +117,10 @@ type recorder struct {
 
 func openRecord(path, server string) (*recorder, error) {
 	r := &recorder{path: path, server: server, session: rand.Text()[:12]}
-	return r, r.write(nil)
+	if err := r.write(nil); err != nil {
+		return nil, &ociread.Error{Err: err, Advice: "name another file with --record"}
+	}
+	return r, nil
 }
 
 // add completes an entry and writes it.
@@ -178,11 +183,20 @@ func maskArguments(raw []byte, given *secret.Masker) json.RawMessage {
 	return masked.Bytes()
 }
 
+// maxArgumentText is the longest string that is kept whole. Masking a large file
+// would delay its call.
+const maxArgumentText = 16 << 10
+
 // mask takes a value with the name that it goes by.
 func mask(name string, value any, given *secret.Masker) any {
 	switch value := value.(type) {
 	case string:
-		return secret.Redact(name, given.Text(value))
+		if len(value) <= maxArgumentText {
+			return secret.Redact(name, given.Text(value))
+		}
+		// The cut may have split a secret, so what stands near it goes too.
+		start := secret.Redact(name, given.Text(value[:maxArgumentText]))
+		return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(start[:len(start)/2], ""), len(value))
 	case json.Number:
 		if masked := mask(name, value.String(), given); masked != value.String() {
 			return masked

@@ -103,14 +103,18 @@ func (r *relay) run(ctx context.Context, in io.Reader) error {
 	err, grace := context.Cause(r.ctx), time.Duration(0)
 	if errors.Is(err, errClientEnded) {
 		err, grace = nil, idleGrace
-		r.mu.Lock()
-		if len(r.pending) > 0 {
+		if r.isOwed() {
 			grace = busyGrace
 		}
-		r.mu.Unlock()
 	}
 	r.server.stop(ctx, grace)
 	return err
+}
+
+func (r *relay) isOwed() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.pending) > 0
 }
 
 func (r *relay) enqueue(job func()) {

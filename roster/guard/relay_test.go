@@ -268,11 +268,19 @@ func TestTheRecord(t *testing.T) {
 	}
 }
 
+func TestALongArgumentIsCutWithoutLeaking(t *testing.T) {
+	secrets := secret.NewMasker(secret.FromEnv([]string{"TOKEN=" + givenToken}))
+	text := strings.Repeat(" ", maxArgumentText-10) + givenToken
+	if got := string(maskArguments(encode([]string{text}), secrets)); strings.Contains(got, givenToken[:6]) || !strings.Contains(got, "(16394 bytes)") {
+		t.Errorf("got %s", strings.Join(strings.Fields(got), " "))
+	}
+}
+
 func TestAStaticApprovalHoldsEveryText(t *testing.T) {
 	var declared roster.Tool
 	must(0, json.Unmarshal([]byte(`{"name":"get","description":"Gets ${TOKEN}.","parameters":["max_length"],"annotations":{},
 		"declaredSchema":{"properties":{"max_length":{"type":"string","description":"How long","enum":["short"]}}}}`), &declared))
-	p := newPolicy(&lock.Server{Approval: lock.Approval{Tools: []lock.Tool{{Name: "get", Exposed: true, Definition: &declared}}}})
+	p := newPolicy(&lock.Server{Approval: lock.Approval{Tools: []lock.Tool{{Name: "get", Exposed: true, Definition: &declared}}}}, "")
 	secrets := secret.NewMasker(secret.FromEnv([]string{"TOKEN=" + givenToken}))
 	for added, want := range map[string]bool{
 		`"title":"Max Length"`:                       true,

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/ociread"
-	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/lock"
 )
@@ -195,44 +194,4 @@ func exposure(a *lock.Approval) map[string]bool {
 		exposed[tool.Name] = exposed[tool.Name] || tool.Exposed
 	}
 	return exposed
-}
-
-// checkLists holds the client's own lists of tools against the roster.
-func (s *subject) checkLists() {
-	l, r := s.Launch, s.Roster
-	if l == nil {
-		return
-	}
-	for _, mention := range slices.Concat(l.tools.Only, l.tools.Unasked) {
-		declared := slices.ContainsFunc(s.tools, func(t Tool) bool { return mention.Matches(t.definition.Name) })
-		if declared || mention.Name == "*" || r.Status != roster.Complete {
-			continue
-		}
-		lacks := "which the image lacks"
-		if !r.OptionalComplete {
-			lacks = "which the image lacks as it is launched here"
-		}
-		finding := s.add(staleAllowList, Medium, nil, "%s names %s, %s", mention.Key, mention.Name, lacks)
-		finding.Tool, finding.Config.Line = s.redact(mention.Name), mention.Line
-	}
-	for _, t := range s.reachable() {
-		if t.Class != roster.ClassDestructive || !l.tools.RunsUnasked(t.definition.Name) || t.Optional || s.guardAsks(t) {
-			continue
-		}
-		severity := High
-		if t.ClassFrom == ByGuess && t.RunsCode == "" && !t.byName.exceeds(roster.ClassWrite) {
-			severity = Medium // it only does not say what it does
-		}
-		s.add(autoApproved, severity, &t, "is destructive, and the client runs it without asking")
-	}
-}
-
-// guardAsks reports whether a guard has the user confirm a tool, whatever the client does.
-func (s *subject) guardAsks(t Tool) bool {
-	if s.Launch.guard == nil || s.approved == nil || s.approved.ClientConfirms {
-		return false
-	}
-	return slices.ContainsFunc(s.approved.Tools, func(approved lock.Tool) bool {
-		return approved.Name == t.definition.Name && approved.Class == roster.ClassDestructive
-	})
 }

@@ -104,6 +104,10 @@ func TestReferencesAreNotSecrets(t *testing.T) {
 	expect(t, found(launch(t, object{"url": "https://example.org", "env_http_headers": object{"Authorization": "ACME_AUTH"}, "bearer_token_env_var": "ACME"})))
 }
 
+func TestANameAloneCanBeDestructive(t *testing.T) {
+	expect(t, found(launch(t, object{"command": "x", "alwaysAllow": []string{"get_note", "frobnicate", "delete_note"}})), "high auto-approved-tool delete_note")
+}
+
 func TestTargets(t *testing.T) {
 	for want, entry := range map[string]object{
 		"command notes":                           {"command": "${extensionPath}${/}notes"},

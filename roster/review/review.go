@@ -97,12 +97,12 @@ func Review(servers ...Server) *Report {
 	for _, s := range subjects {
 		s.checkLaunch()
 		s.checkApproval(time.Now())
+		s.checkLists()
 		if s.Roster != nil {
 			s.checkImage()
 			s.checkCoverage()
 			s.checkAnnotations()
 			s.checkCode()
-			s.checkLists()
 			s.checkTexts(names)
 			s.checkReadme()
 		}
