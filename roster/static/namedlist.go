@@ -61,7 +61,8 @@ func addNamedList(ctx context.Context, r *roster.Roster, image *imagefs.FS, plan
 	lists = slices.CompactFunc(lists, func(a, b *roster.NamedList) bool { return slices.Equal(a.Names, b.Names) })
 	switch {
 	case len(lists) == 1:
-		if r.NamedList = lists[0]; opts.Marker != "" || noServer {
+		r.NamedList = lists[0]
+		if opts.Marker != "" || noServer {
 			adopt(r)
 		}
 	case len(lists) > 1 && (opts.Marker != "" || noServer):

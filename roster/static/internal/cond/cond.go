@@ -115,7 +115,8 @@ func (s *Space) node(atom Atom, no, yes Cond) Cond {
 		return Cond(*slot)<<1 ^ negated
 	}
 	*slot = uint32(len(s.nodes))
-	if s.nodes = append(s.nodes, n); 2*len(s.nodes) > len(s.unique) {
+	s.nodes = append(s.nodes, n)
+	if 2*len(s.nodes) > len(s.unique) {
 		s.resize(min(4*len(s.unique), max(2*len(s.unique), 1<<20)))
 	}
 	return Cond(len(s.nodes)-1)<<1 ^ negated
@@ -146,7 +147,8 @@ func trivial(a, b Cond) (Cond, bool) {
 }
 
 func (s *Space) spend() {
-	if s.work++; s.work > s.workLimit || len(s.nodes) > s.nodeLimit {
+	s.work++
+	if s.work > s.workLimit || len(s.nodes) > s.nodeLimit {
 		s.nodeLimit = max(s.nodeLimit, len(s.nodes)+reserveNodes)
 		panic(ErrTooLarge)
 	}

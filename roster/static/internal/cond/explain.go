@@ -118,7 +118,8 @@ func (s *Space) Cheapest(c Cond, cost func(Atom) int) ([]Answer, bool) {
 		no, yes := s.given(c, atom)
 		answer := Answer{atom, price(c) < price(no)}
 		answers = append(answers, answer)
-		if c = no; answer.Yes {
+		c = no
+		if answer.Yes {
 			c = yes
 		}
 	}

@@ -52,7 +52,8 @@ func (c *Call) Items() []Item {
 // SetArgs makes items the positional arguments of c.
 func (m *Machine) SetArgs(c *Call, items []Item) {
 	var exact bool
-	if c.Args, exact = Exact(items); exact {
+	c.Args, exact = Exact(items)
+	if exact {
 		c.Spread = nil
 		return
 	}

@@ -87,7 +87,8 @@ func (m *Machine) blend(alts []Alt) Value {
 			kept = append(kept, alt)
 			continue
 		}
-		if alike = append(alike, alt); blended == nil {
+		alike = append(alike, alt)
+		if blended == nil {
 			blended = &Unknown{Type: u.Type, Truthy: u.Truthy, Traits: u.Traits, Name: u.Name, Setting: u.Setting, Site: u.Site}
 			blended.Host, blended.born = u.Host, m.pc
 		}
@@ -187,7 +188,8 @@ func (m *Machine) Split(v Value, f func(Value) Value) Value {
 	before, after, under := m.pc, cond.False, m.under
 	var results []Alt
 	for _, alt := range choice.Alts {
-		if m.pc = m.And(before, alt.When); !m.Running() {
+		m.pc = m.And(before, alt.When)
+		if !m.Running() {
 			continue
 		}
 		m.open(alt.When)

@@ -116,7 +116,8 @@ func (m *Machine) Listings(list func(*Server)) {
 		} else if paths != cond.False && m.alive == cond.False {
 			m.alive = paths // it exits once it has served
 		}
-		if m.pc = m.And(paths, m.alive); m.Running() {
+		m.pc = m.And(paths, m.alive)
+		if m.Running() {
 			m.Site, m.vague = s.Site, cond.True
 			m.Catch(func() { list(s) })
 		}
@@ -130,7 +131,8 @@ func (m *Machine) Declare(s *Server, t Tool) {
 		return
 	}
 	m.Spend(10 * allocationCost)
-	if t.When = m.pc; t.Site.File == nil {
+	t.When = m.pc
+	if t.Site.File == nil {
 		t.Site = m.Site
 	}
 	s.Tools = append(s.Tools, t)

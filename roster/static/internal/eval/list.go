@@ -254,7 +254,8 @@ func (m *Machine) Element(items []Item, i int) Value {
 		if !slices.ContainsFunc(preceded, func(c cond.Cond) bool { return c != cond.False }) {
 			break
 		}
-		if m.Spend(len(preceded)); n > maxVariants || m.Work()-start > maxMergeWork {
+		m.Spend(len(preceded))
+		if n > maxVariants || m.Work()-start > maxMergeWork {
 			return m.Select(m.Maybe(m.Widen(Any, items)), m.Widen(Any, items), Missing)
 		}
 		if it.Many {

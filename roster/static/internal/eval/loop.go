@@ -112,8 +112,10 @@ func (m *Machine) rounds(s *ir.Loop, j *jump) {
 			}
 			break
 		}
-		if step(); m.pc != before {
-			if limit--; m.newest()-asked > maxLoopQuestions {
+		step()
+		if m.pc != before {
+			limit--
+			if m.newest()-asked > maxLoopQuestions {
 				limit = 0
 			}
 		}
@@ -201,14 +203,16 @@ func (m *Machine) each(s *ir.Each) {
 			l, _ := of.(*List)
 			live, i := l != nil && !l.inexact && len(l.items) == len(items), done-1
 			m.ForEach(added, func(v Value) {
-				if i++; live {
+				i++
+				if live {
 					v = m.Reread(l, i, v)
 				}
 				if v != Missing {
 					visit(v)
 				}
 			})
-			if done = len(items); slices.ContainsFunc(added, func(it Item) bool { return it.Many }) {
+			done = len(items)
+			if slices.ContainsFunc(added, func(it Item) bool { return it.Many }) {
 				break
 			}
 		}

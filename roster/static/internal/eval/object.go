@@ -121,7 +121,8 @@ func (m *Machine) Shadow(o *Object, key, v Value) Value {
 		if i >= e.before || !m.Overlap(e.when, m.pc) {
 			continue
 		}
-		if later = append(later, e); len(later) > maxOpen {
+		later = append(later, e)
+		if len(later) > maxOpen {
 			some := m.Derive(Any, later[0].value, e.value, m.Bool(e.when))
 			if e.key != nil {
 				some.From = append(some.From, e.key)

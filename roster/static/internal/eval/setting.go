@@ -24,7 +24,8 @@ func (m *Machine) Setting(name string, t Type, given, unset Value) Value {
 	if !ok {
 		u := m.NewUnknown("the value of %s", name)
 		u.Type, u.Truthy, u.Setting, u.Whole, u.born = t, true, name, true, cond.True
-		if v = u; t == Boolean {
+		v = u
+		if t == Boolean {
 			v = true
 		}
 		if !m.Opaque[name] {

@@ -20,7 +20,8 @@ func (m *Machine) Raise(v Value) {
 		v = m.Select(m.pc, v, m.thrown.Value)
 	}
 	work := m.Work()
-	if m.thrown = (Thrown{m.Or(m.thrown.When, m.pc), v}); m.Work()-work > maxMergeWork {
+	m.thrown = (Thrown{m.Or(m.thrown.When, m.pc), v})
+	if m.Work()-work > maxMergeWork {
 		m.thrown.When = m.And(m.catching, m.instead(m.thrown.When))
 	}
 	m.pc = cond.False
@@ -125,7 +126,8 @@ func (m *Machine) catches(kind, thrown Value) cond.Cond {
 // Sleep stops the running paths without running any finally block.
 func (m *Machine) Sleep() {
 	work := m.Work()
-	if m.awake = m.And(m.awake, m.pc.Not()); m.Work()-work > maxMergeWork {
+	m.awake = m.And(m.awake, m.pc.Not())
+	if m.Work()-work > maxMergeWork {
 		m.awake = m.instead(m.awake)
 	}
 	m.pc = cond.False

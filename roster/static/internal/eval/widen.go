@@ -73,7 +73,8 @@ func (m *Machine) untangle() {
 		base, nextLook = m.Frame.entered, &m.Frame.nextLook
 	}
 	if m.tangled(m.pc, base, nextLook) {
-		if m.pc, m.under = m.And(base, m.instead(m.pc)), 0; m.Frame != nil {
+		m.pc, m.under = m.And(base, m.instead(m.pc)), 0
+		if m.Frame != nil {
 			m.Frame.widened = true
 		}
 	}

@@ -20,7 +20,8 @@ func within(name, dir string) bool {
 // later read of it is refused.
 func (f *FS) Touch(name string) {
 	const most = 64
-	if name = f.PeekReal(name); len(f.touched) == most {
+	name = f.PeekReal(name)
+	if len(f.touched) == most {
 		f.touched = []string{"/"}
 	} else if !f.Unsettled(name) {
 		f.touched = append(slices.Clip(f.touched), name)

@@ -27,7 +27,8 @@ func (r *resolver) node(c command) *Plan {
 	}
 	runtime := "node"
 	if strings.HasPrefix(path.Base(c.argv[0]), "ts") {
-		if runtime = "tsx"; len(rest) > 1 && rest[0] == "watch" {
+		runtime = "tsx"
+		if len(rest) > 1 && rest[0] == "watch" {
 			flags, rest = parseOptions(rest[1:], nodeValued)
 		}
 	}
@@ -95,7 +96,8 @@ func (r *resolver) deno(c command) *Plan {
 	flags, rest := parseOptions(c.argv[1:], valued)
 	if len(rest) > 0 && (rest[0] == "run" || rest[0] == "serve" || rest[0] == "task") {
 		task := rest[0] == "task"
-		if flags, rest = parseOptions(rest[1:], valued); task && len(rest) > 0 {
+		flags, rest = parseOptions(rest[1:], valued)
+		if task && len(rest) > 0 {
 			return r.script(c, rest[0], rest[1:])
 		}
 	}
@@ -162,7 +164,8 @@ func (r *resolver) npm(c command) *Plan {
 	if (verb == "run" || verb == "run-script") && len(args) > 0 {
 		verb, args = args[0], args[1:]
 	}
-	if c.dir = c.abs(flags.get("--prefix", "-C", "--dir", "--cwd")); workspace != "" {
+	c.dir = c.abs(flags.get("--prefix", "-C", "--dir", "--cwd"))
+	if workspace != "" {
 		dir, ok := r.workspace(c, workspace)
 		if !ok {
 			return c.stop(Unknown, "the workspace %s is not in the image", workspace)

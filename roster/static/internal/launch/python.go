@@ -28,7 +28,8 @@ func (r *resolver) python(c command) *Plan {
 	mode := byte(0)
 	for mode == 0 && len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		letters := args[0][1:]
-		if args = args[1:]; letters[0] == '-' {
+		args = args[1:]
+		if letters[0] == '-' {
 			continue
 		}
 		if i := strings.IndexAny(letters, "cmWX"); i >= 0 {
@@ -93,7 +94,8 @@ func (r *resolver) uv(c command) *Plan {
 		return c.stop(Unknown, "the image starts uv without a program to run")
 	}
 	more, rest := parseOptions(rest[1:], uvValued)
-	if flags = append(flags, more...); len(rest) == 0 {
+	flags = append(flags, more...)
+	if len(rest) == 0 {
 		return c.stop(Unknown, "the image starts uv without a program to run")
 	}
 	c.dir = c.abs(flags.get("--directory"))
@@ -251,7 +253,8 @@ func (r *resolver) sdkRunner(c command) *Plan {
 		return r.python(c.run(append([]string{"python", "-m", target}, args...)...))
 	}
 	file, object, _ := strings.Cut(target, ":")
-	if file = c.abs(file); path.Ext(file) == ".json" {
+	file = c.abs(file)
+	if path.Ext(file) == ".json" {
 		var config struct {
 			Source     struct{ Path, Entrypoint string }
 			Deployment struct{ Env map[string]string }
@@ -283,7 +286,8 @@ func (r *resolver) asgiRunner(c command) *Plan {
 		if !ok || !Known(operand) {
 			continue
 		}
-		if c.dir = c.abs(flags.get("--chdir")); flags.has("--env-file") {
+		c.dir = c.abs(flags.get("--chdir"))
+		if flags.has("--env-file") {
 			c = r.envFile(c, flags.get("--env-file"))
 		}
 		p := c.runnerPlan(nil)

@@ -96,7 +96,8 @@ func (r *resolver) shell(c command) *Plan {
 	args, inline := c.argv[1:], false
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		flag := args[0]
-		if args = args[1:]; !strings.HasPrefix(flag, "--") {
+		args = args[1:]
+		if !strings.HasPrefix(flag, "--") {
 			inline = inline || strings.Contains(flag, "c")
 			if strings.HasSuffix(flag, "o") && len(args) > 0 {
 				args = args[1:]
@@ -109,7 +110,8 @@ func (r *resolver) shell(c command) *Plan {
 	sh := &shell{resolver: r, origin: c.origin, inline: inline, functions: map[string]*syntax.Stmt{}}
 	text := args[0]
 	if inline {
-		if args = args[1:]; len(args) == 0 {
+		args = args[1:]
+		if len(args) == 0 {
 			args = []string{"sh"}
 		}
 	} else {
@@ -198,11 +200,13 @@ func (sh *shell) source(s *state, text string) *state {
 	var list []*syntax.Stmt
 	broken := false
 	for stmt, err := range syntax.NewParser().StmtsSeq(script) {
-		if broken = broken || err != nil; !broken {
+		broken = broken || err != nil
+		if !broken {
 			list = append(list, stmt)
 		}
 	}
-	if s = sh.list(s, list); s != nil && broken {
+	s = sh.list(s, list)
+	if s != nil && broken {
 		return sh.giveUp("cannot be parsed")
 	}
 	return s
@@ -221,7 +225,8 @@ func (sh *shell) stmt(s *state, stmt *syntax.Stmt) *state {
 	}
 	sh.depth++
 	defer func() { sh.depth-- }()
-	if sh.steps++; sh.steps > maxSteps || sh.depth > 4*maxDepth {
+	sh.steps++
+	if sh.steps > maxSteps || sh.depth > 4*maxDepth {
 		return sh.giveUp("is too deeply nested or too long to follow")
 	}
 	if !sh.inline {
@@ -247,7 +252,8 @@ func (sh *shell) stmt(s *state, stmt *syntax.Stmt) *state {
 			sh.stdin = Unread
 		}
 	}
-	if s = sh.command(s, stmt.Cmd); s != nil && stmt.Negated {
+	s = sh.command(s, stmt.Cmd)
+	if s != nil && stmt.Negated {
 		s.status = s.status.not()
 	}
 	return s

@@ -32,7 +32,8 @@ func (sh *shell) print(text string) {
 func (sh *shell) call(s *state, call *syntax.CallExpr) *state {
 	argv := sh.fields(s, call.Args...)
 	own := s
-	if s.status = yes; len(argv) > 0 && len(call.Assigns) > 0 {
+	s.status = yes
+	if len(argv) > 0 && len(call.Assigns) > 0 {
 		own = s.clone()
 		own.exportAll = true
 	}
@@ -57,7 +58,8 @@ func (sh *shell) call(s *state, call *syntax.CallExpr) *state {
 	}
 	replace := argv[0] == "exec"
 	if replace {
-		if _, argv = parseOptions(argv[1:], "-a"); len(argv) == 0 {
+		_, argv = parseOptions(argv[1:], "-a")
+		if len(argv) == 0 {
 			return s
 		}
 	}
@@ -81,11 +83,13 @@ func (sh *shell) call(s *state, call *syntax.CallExpr) *state {
 // enter runs a function or a sourced file, from which return leads back.
 func (sh *shell) enter(s *state, args []string, run func(*state) *state) *state {
 	outer, returned := s.args, sh.returned
-	if sh.returned = nil; args != nil {
+	sh.returned = nil
+	if args != nil {
 		s.args = append([]string{outer[0]}, args...)
 	}
 	s = run(s)
-	if s, sh.returned = join(s, sh.returned), returned; s != nil && args != nil {
+	s, sh.returned = join(s, sh.returned), returned
+	if s != nil && args != nil {
 		s.args = outer
 	}
 	return s
@@ -131,12 +135,14 @@ func (sh *shell) builtin(s *state, name string, args []string) (*state, bool) {
 	case ".", "source":
 		return sh.include(s, first), true
 	case "exit":
-		if s.failed = s.failed || first != "" && first != "0" && Known(first); s.failed {
+		s.failed = s.failed || first != "" && first != "0" && Known(first)
+		if s.failed {
 			return s, true
 		}
 		sh.ended, s = join(sh.ended, s), nil
 	case "return":
-		if s.status = maybe; first != "" && Known(first) {
+		s.status = maybe
+		if first != "" && Known(first) {
 			s.status = truthOf(first == "0")
 		}
 		sh.returned, s = join(sh.returned, s), nil
@@ -160,7 +166,8 @@ func (s *state) setOptions(args []string) {
 			s.args = append(s.args[:1:1], args...)
 			return
 		case strings.HasSuffix(flag, "o") && len(args) > 1:
-			if args = args[1:]; args[0] == "allexport" {
+			args = args[1:]
+			if args[0] == "allexport" {
 				s.exportAll = flag[0] == '-'
 			}
 		case strings.Contains(flag, "a"):

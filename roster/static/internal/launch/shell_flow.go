@@ -14,7 +14,8 @@ func (sh *shell) loop(s *state, body []*syntax.Stmt, next func(*state, int) *sta
 	for round, doubts := 0, 0; s != nil && doubts < 2; round++ {
 		var done *state
 		s, done = split(next(s, round))
-		if sh.broke = join(sh.broke, done); sh.broke != nil || round > maxRounds || len(sh.ran) > maxRounds {
+		sh.broke = join(sh.broke, done)
+		if sh.broke != nil || round > maxRounds || len(sh.ran) > maxRounds {
 			doubts++
 		}
 		sh.continued = nil
@@ -30,7 +31,8 @@ func (sh *shell) whileClause(s *state, cmd *syntax.WhileClause) *state {
 			s.status = no // it only restarts or waits
 			return s
 		}
-		if s = sh.probe(s, cmd.Cond); s != nil && cmd.Until {
+		s = sh.probe(s, cmd.Cond)
+		if s != nil && cmd.Until {
 			s.status = s.status.not()
 		}
 		return s
@@ -45,13 +47,15 @@ func endless(condition *syntax.Stmt) bool {
 func (sh *shell) forClause(s *state, cmd *syntax.ForClause) *state {
 	name, items := "_", []string{Unread}
 	if iter, ok := cmd.Loop.(*syntax.WordIter); ok {
-		if name, items = iter.Name.Value, s.args[1:]; iter.InPos.IsValid() {
+		name, items = iter.Name.Value, s.args[1:]
+		if iter.InPos.IsValid() {
 			items = sh.fields(s, iter.Items...)
 		}
 	}
 	return sh.loop(s, cmd.Do, func(s *state, round int) *state {
 		if s.status = truthOf(round < len(items)); s.status == yes {
-			if s.set(name, items[round]); !Known(items[round]) {
+			s.set(name, items[round])
+			if !Known(items[round]) {
 				s.status = maybe
 			}
 		}
@@ -70,7 +74,8 @@ func (sh *shell) ifClause(s *state, cmd *syntax.IfClause) *state {
 	if otherwise == nil && then != nil && !then.failed {
 		// A branch that only exits is a check that start-up is assumed to pass.
 		before := then.clone()
-		if then = sh.list(then, cmd.Then); then == nil || !then.failed || cmd.Else == nil {
+		then = sh.list(then, cmd.Then)
+		if then == nil || !then.failed || cmd.Else == nil {
 			return then
 		}
 		before.failed = true
@@ -105,7 +110,8 @@ func (sh *shell) caseClause(s *state, cmd *syntax.CaseClause) *state {
 			}
 		}
 		var matched *state
-		if matched, s = split(s); matched != nil && item.Op != syntax.Break {
+		matched, s = split(s)
+		if matched != nil && item.Op != syntax.Break {
 			return sh.giveUp("has a case that falls through")
 		}
 		after = join(after, sh.list(matched, item.Stmts))

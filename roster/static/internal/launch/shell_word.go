@@ -28,7 +28,8 @@ func (s *state) set(name, value string) {
 	if len(value) > maxValue {
 		value = Unread
 	}
-	if s.vars[name] = value; s.exportAll {
+	s.vars[name] = value
+	if s.exportAll {
 		s.exported[name] = true
 	}
 }
@@ -112,7 +113,8 @@ func computed(s *state, word *syntax.Word) bool {
 		case *syntax.Lit:
 			found = found || strings.Contains(node.Value, "{") && (strings.Contains(node.Value, "..") || strings.Count(node.Value, "{") > 4)
 		case *syntax.ParamExp:
-			if parts++; node.Param != nil && (node.Length || node.Slice != nil || node.Repl != nil || node.Exp != nil) {
+			parts++
+			if node.Param != nil && (node.Length || node.Slice != nil || node.Repl != nil || node.Exp != nil) {
 				value := environ{s}.Get(node.Param.Value).String()
 				found = found || strings.Contains(value, unreadMark) || node.Repl != nil && len(value) > 1<<10
 			}
@@ -135,7 +137,8 @@ func (sh *shell) fields(s *state, words ...*syntax.Word) []string {
 			fields = []string{recovered(s, err)}
 		}
 		for _, field := range fields {
-			if size += len(field) + 1; size > maxValue {
+			size += len(field) + 1
+			if size > maxValue {
 				return append(all, Unread)
 			}
 			all = append(all, strings.ReplaceAll(field, unreadMark, Unread))
@@ -233,7 +236,8 @@ func (sh *shell) declare(s *state, cmd *syntax.DeclClause) {
 			case strings.HasPrefix(name, "-"):
 				export = export || strings.Contains(name, "x")
 			default:
-				if s.exported[name] = s.exported[name] || export; assigned {
+				s.exported[name] = s.exported[name] || export
+				if assigned {
 					s.set(name, value)
 				}
 			}

@@ -41,7 +41,8 @@ func (sh *shell) touch(s *state, name string) {
 
 // peek returns what is known to be at a path, or nil.
 func (sh *shell) peek(s *state, name string) (info fs.FileInfo) {
-	if name = imagefs.Abs(s.dir, name); !sh.fs.Unsettled(name) {
+	name = imagefs.Abs(s.dir, name)
+	if !sh.fs.Unsettled(name) {
 		info, _ = sh.fs.Peek(name)
 	}
 	return info

@@ -47,7 +47,8 @@ func (p *Plan) prefixes(fsys *imagefs.FS) []string {
 		prefix := path.Dir(path.Dir(file))
 		if config, ok := fsys.PeekFirst(path.Join(prefix, "pyvenv.cfg")); ok && venv == nil {
 			data, _ := fsys.Read(config)
-			if venv = []string{prefix}; !strings.Contains(string(data), "include-system-site-packages = true") {
+			venv = []string{prefix}
+			if !strings.Contains(string(data), "include-system-site-packages = true") {
 				return venv
 			}
 			continue

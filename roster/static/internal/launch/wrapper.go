@@ -21,7 +21,8 @@ func parseOptions(args []string, valued string) (options, []string) {
 	takesValue := strings.Fields(valued)
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		arg := args[0]
-		if args = args[1:]; arg == "--" {
+		args = args[1:]
+		if arg == "--" {
 			break
 		}
 		name, value, attached := strings.Cut(arg, "=")
@@ -40,7 +41,8 @@ func parseOptions(args []string, valued string) (options, []string) {
 func parseMixed(args []string, valued string) (found options, operands []string) {
 	for len(args) > 0 {
 		more, rest := parseOptions(args, valued)
-		if found = append(found, more...); len(rest) == 0 {
+		found = append(found, more...)
+		if len(rest) == 0 {
 			break
 		}
 		operands, args = append(operands, rest[0]), rest[1:]
@@ -150,7 +152,8 @@ func (r *resolver) proxy(c command) *Plan {
 	flags, rest := parseOptions(before, "--stdio --port --host --sse-port --sse-host --allow-origin --transport "+
 		"--server --endpoint --apiKey --outputTransport --baseUrl --ssePath --messagePath --logLevel --log-level "+
 		"--streamableHttpPath --healthEndpoint")
-	if server = slices.Concat(rest, server); flags.has("--stdio") {
+	server = slices.Concat(rest, server)
+	if flags.has("--stdio") {
 		server = []string{"sh", "-c", flags.get("--stdio")}
 	}
 	if flags.has("--sse", "--streamableHttp") || len(server) > 0 && strings.Contains(server[0], "://") {

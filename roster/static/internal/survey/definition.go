@@ -261,7 +261,8 @@ func (r *dataReader) choice(c *eval.Choice) (data any, ok bool) {
 		if i == 0 {
 			data, ok = one, oneOK
 		}
-		if agree = ok == oneOK && reflect.DeepEqual(data, one); !agree {
+		agree = ok == oneOK && reflect.DeepEqual(data, one)
+		if !agree {
 			break
 		}
 	}
@@ -336,7 +337,8 @@ func (v *verdict) agreed(value eval.Value, namesOf func(*eval.Object) []string) 
 			results = append(results, []string{})
 		}
 	})
-	if results = slices.CompactFunc(results, func(a, b []string) bool { return reflect.DeepEqual(a, b) }); len(results) != 1 {
+	results = slices.CompactFunc(results, func(a, b []string) bool { return reflect.DeepEqual(a, b) })
+	if len(results) != 1 {
 		return nil
 	}
 	return results[0]

@@ -37,7 +37,8 @@ func (v *verdict) view(set cond.Atom) (view func(cond.Cond) cond.Cond) {
 	limit := v.Work() + putBackWork
 	view = v.Substitute(func(atom cond.Atom) cond.Cond {
 		q := v.Question(atom)
-		if v.Spend(1); q.Sets {
+		v.Spend(1)
+		if q.Sets {
 			return cond.Of(atom == set)
 		}
 		if q.Replaces != cond.True && v.Work() < limit {
@@ -80,7 +81,8 @@ func (v *verdict) optional(c *candidate, alone []func(cond.Cond) cond.Cond) rost
 		ways = append(ways, answers)
 	}
 	slices.SortStableFunc(ways, func(a, b []cond.Answer) int { return len(a) - len(b) })
-	if v.define(c, v.onlyWith(ways[0])); c.Source == (roster.Source{}) {
+	v.define(c, v.onlyWith(ways[0]))
+	if c.Source == (roster.Source{}) {
 		v.define(c, when)
 	}
 	if c.when != cond.False {
