@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -30,9 +31,15 @@ var sharedFolders = []string{
 // maxEntrances bounds the passes over the image. More changes are no mere rebuild.
 const maxEntrances = 16
 
+// implicitPaths are where runtimes look without being told.
+const implicitPaths = "/bin /sbin /lib /lib64 /root /home /node_modules"
+
 // A program is what is known of a server without reading it.
 type program struct {
-	// launch holds the arguments, variables and mounted files.
+	// dir is its working folder.
+	dir string
+	// launch holds the arguments, variables and mounted files, and the paths that
+	// are known to be used.
 	launch []string
 	// pointedAt holds the folders that the launch names, and own those of the
 	// server's own code.
@@ -40,16 +47,8 @@ type program struct {
 }
 
 func newProgram(r *roster.Roster, config v1.ImageConfig, opts extract.Options) *program {
+	p := &program{dir: path.Join("/", cmp.Or(opts.WorkingDir, config.WorkingDir))}
 	args := slices.Concat(config.Entrypoint, config.Cmd, opts.Entrypoint, opts.Args)
-	p := &program{launch: slices.Concat(args, config.Env, opts.Env)}
-	for _, content := range opts.Mounts {
-		p.launch = append(p.launch, string(content))
-	}
-	for _, word := range strings.FieldsFunc(strings.Join(p.launch, " "), isSeparator) {
-		if path.IsAbs(word) {
-			p.pointedAt = append(p.pointedAt, path.Clean(word))
-		}
-	}
 	places := []string{r.Server.Source.Path}
 	for _, tool := range slices.Concat(r.Tools, r.OptionalTools, r.PossibleTools) {
 		places = append(places, tool.Source.Path)
@@ -57,28 +56,36 @@ func newProgram(r *roster.Roster, config v1.ImageConfig, opts extract.Options) *
 	for _, gap := range r.Gaps {
 		places = append(places, gap.Path)
 	}
-	for _, word := range strings.FieldsFunc(strings.Join(args, " "), isSeparator) {
+	for _, word := range wordsOf(args) {
 		if strings.Contains(word, "/") || path.Ext(word) != "" {
 			places = append(places, word)
 		}
 	}
-	dir := path.Join("/", config.WorkingDir)
-	if opts.WorkingDir != "" {
-		dir = path.Join("/", opts.WorkingDir)
-	}
-	for _, place := range places {
+	for _, place := range distinct(places) {
 		if path.IsAbs(place) {
 			p.own = append(p.own, path.Dir(place))
 		} else if place != "" {
-			p.own = append(p.own, path.Dir(path.Join(dir, place)))
+			p.own = append(p.own, path.Dir(path.Join(p.dir, place)))
 		}
 	}
-	if dir != "/" {
-		p.own = append(p.own, dir)
+	if p.dir != "/" {
+		p.own = append(p.own, p.dir)
 	}
 	p.own = distinct(p.own)
-	p.pointedAt = append(p.pointedAt, p.own...)
+	p.launch = slices.Concat(args, config.Env, opts.Env, p.own, []string{implicitPaths})
+	for _, content := range opts.Mounts {
+		p.launch = append(p.launch, string(content))
+	}
+	for _, word := range wordsOf(p.launch) {
+		if path.IsAbs(word) {
+			p.pointedAt = append(p.pointedAt, path.Clean(word))
+		}
+	}
 	return p
+}
+
+func wordsOf(texts []string) []string {
+	return strings.FieldsFunc(strings.Join(texts, " "), isSeparator)
 }
 
 func isSeparator(r rune) bool { return strings.ContainsRune("\x00 \t\r\n\"'`=:,;*", r) }
@@ -97,7 +104,7 @@ func (p *program) unaffected(ctx context.Context, was, is *tarwalk.FS) (bool, er
 		way := entranceOf(change.Path, isFolder)
 		s.changed[change.Path] = true
 		s.entrances = distinct(append(s.entrances, way))
-		if slices.Contains(p.pointedAt, way.folder) || way.isFile && !isInert(way.name) || len(s.entrances) > maxEntrances {
+		if p.mayTake(way) || len(s.entrances) > maxEntrances {
 			return false, nil
 		}
 	}
@@ -109,6 +116,15 @@ func (p *program) unaffected(ctx context.Context, was, is *tarwalk.FS) (bool, er
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// mayTake reports whether the program may pass an entrance that nothing names.
+func (p *program) mayTake(e entrance) bool {
+	if e.isFile {
+		return slices.Contains(p.pointedAt, e.folder) || !isInert(e.name)
+	}
+	// Python imports a folder of the working folder by a bare word.
+	return slices.Contains(p.pointedAt, e.folder) || e.folder == p.dir
 }
 
 // An entrance is where a path leaves the shared folders.

@@ -17,10 +17,10 @@ func TestRebuilds(t *testing.T) {
 	file := ocitest.File
 	const elf = "\x7fELF\x00\x00.note.gnu.build-id\x00"
 	for name, test := range map[string]struct {
-		added string
-		holds []ocitest.Entry
-		env   string
-		same  bool
+		added    string
+		holds    []ocitest.Entry
+		env, dir string
+		same     bool
 	}{
 		"a stamp":                        {added: "etc/build-id", same: true},
 		"another program's folder":       {added: "opt/unrelated/main.js", same: true},
@@ -30,6 +30,9 @@ func TestRebuilds(t *testing.T) {
 		"joined in a library":            {added: "etc/stamp", holds: []ocitest.Entry{file("lib/a.js", `join("/etc", "stamp")`)}},
 		"handed to a library":            {added: "etc/stamp", holds: []ocitest.Entry{file("app/a.js", `load("stamp")`)}},
 		"a library's folder":             {added: "etc/acme/config", holds: []ocitest.Entry{file("lib/a.js", `rc("acme")`)}},
+		"in the working folder":          {added: "work/a.md", dir: "/work"},
+		"a package in /":                 {added: "plugins/__init__.py"},
+		"on the default PATH":            {added: "usr/local/bin/helper"},
 		"beside the program":             {added: "app/prompts/new.md"},
 		"a library":                      {added: "usr/lib/libc.so.6", holds: []ocitest.Entry{file("bin/sh", elf+"/usr/lib")}},
 		"named in a dependency":          {added: "etc/stamp", holds: []ocitest.Entry{file("usr/lib/node_modules/a/b.js", `read("/etc/stamp")`)}},
@@ -50,7 +53,7 @@ func TestRebuilds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			layout := ocitest.NewLayout(t)
 			image := ocitest.Image{
-				Config: v1.ImageConfig{Entrypoint: []string{"/app/server"}, Env: []string{test.env}},
+				Config: v1.ImageConfig{Entrypoint: []string{"/app/server"}, Env: []string{test.env}, WorkingDir: test.dir},
 				Layers: []ocitest.Layer{ocitest.Tar(append(test.holds, ocitest.Executable("app/server", elf))...)},
 			}
 			layout.Tag("old", layout.Image(image))
