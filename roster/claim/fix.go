@@ -223,7 +223,10 @@ func (f *fixer) count(c *Case, k knowledge) (int, error) {
 
 func (f *fixer) apply(c *Case, wanted correction) (err error) {
 	site, change := c.Claim.site, wanted.names()
-	change.Path, change.Line, change.Server, change.New = c.Claim.Path, c.Claim.Line, c.Record.Name, ""
+	change.Path, change.Line, change.New = c.Claim.Path, c.Claim.Line, ""
+	if c.Record.Format != Readme {
+		change.Server = c.Record.Name
+	}
 	if c.Claim.Kind == Count {
 		change.Old = c.Claim.Quote
 		if change.Old == "" {

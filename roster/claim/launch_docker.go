@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/rollcall/rollcall/roster/internal/document"
+	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
 // dockerLaunch reads a server.yaml, or a server of a catalogue or a label, as
@@ -42,7 +43,7 @@ func dockerLaunch(server *document.Node) Launch {
 		}
 		switch {
 		case value == "":
-		case isDummy || strings.Contains(text, "$"):
+		case isDummy, strings.Contains(text, "$"), value == example && secret.IsName(name):
 			l.setDummy(name, value)
 		default:
 			l.set(name, value)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rollcall/rollcall/roster/internal/document"
 	"github.com/rollcall/rollcall/roster/lock"
@@ -31,6 +32,9 @@ type Source struct {
 	Folder bool
 
 	toFix bool
+	// The indexes are made for the first lookup.
+	indexed              sync.Once
+	byName, byRepository map[string][]*Record
 }
 
 // Load reads a file, with the files that it refers to, or every file of a known

@@ -34,13 +34,12 @@ func (s *Source) About(image string) []*Record {
 // Failing both, it returns those that name another version of it, provided that
 // they agree on which.
 func (s *Source) Named(name string) []*Record {
-	var byName, exact, related []*Record
+	s.indexed.Do(s.index)
+	var exact, related []*Record
 	versions := map[string]bool{}
 	repository, wanted := repositoryOf(name), versionsOf(name)
-	for _, r := range s.Records {
-		if r.Name == name {
-			byName = append(byName, r)
-		}
+	byName := s.byName[name]
+	for _, r := range s.byRepository[repository] {
 		same := slices.DeleteFunc(slices.Clone(r.Images), func(i Image) bool {
 			// A page that starts several servers is about none of them.
 			return r.Format == Readme && i.Unusable != "" || repositoryOf(i.Reference) != repository
@@ -60,6 +59,19 @@ func (s *Source) Named(name string) []*Record {
 		return exact
 	}
 	return related
+}
+
+func (s *Source) index() {
+	s.byName, s.byRepository = map[string][]*Record{}, map[string][]*Record{}
+	for _, r := range s.Records {
+		s.byName[r.Name] = append(s.byName[r.Name], r)
+		for _, image := range r.Images {
+			repository := repositoryOf(image.Reference)
+			if known := s.byRepository[repository]; len(known) == 0 || known[len(known)-1] != r {
+				s.byRepository[repository] = append(known, r)
+			}
+		}
+	}
 }
 
 func overlap(a, b []string) bool {

@@ -45,7 +45,7 @@ func markdownGroup(p *markdown.Printer, g *group) {
 		}
 		p.Printf("\n\n")
 	}
-	for _, f := range g.facts() {
+	for _, f := range g.facts(mostLimits) {
 		if f.label == "launch" {
 			p.Printf("- launch: %s\n", markdown.Code(f.text))
 		} else {

@@ -40,7 +40,7 @@ func Text(p *term.Printer, report *verify.Report) error {
 	for _, g := range l.groups {
 		if image := g.image(); image.Reference != "" {
 			p.Paragraph("", term.Sprintf("%s  %s", p.Paint(term.Bold, image.Reference), image.Platform))
-			for _, f := range append([]fact{{"index", image.IndexDigest}, {"manifest", image.ManifestDigest}}, g.facts()...) {
+			for _, f := range append([]fact{{"index", image.IndexDigest}, {"manifest", image.ManifestDigest}}, g.facts(mostLimits)...) {
 				if f.text != "" {
 					p.Printf("  %s\n", p.Paint(term.Dim, fmt.Sprintf("%-8s %s", f.label, f.text)))
 				}

@@ -104,10 +104,14 @@ func (g *group) rank() int {
 
 func (g *group) image() roster.Image { return g.results[0].Image }
 
+// mostLimits is how many gaps or assumptions a group shows.
+const mostLimits = 5
+
 // A fact says how an image was read, or what limits the answer.
 type fact struct{ label, text string }
 
-func (g *group) facts() []fact {
+// facts holds no more than that many gaps, and as many assumptions.
+func (g *group) facts(most int) []fact {
 	var facts []fact
 	add := func(label, text string) {
 		if text != "" {
@@ -119,16 +123,20 @@ func (g *group) facts() []fact {
 	if r.Reading != roster.Static {
 		add("reading", string(r.Reading))
 	}
-	const mostGaps = 5
-	for _, gap := range r.Gaps[:min(len(r.Gaps), mostGaps)] {
-		add("gap", strings.TrimPrefix(term.Place(gap.Path, gap.Line)+": "+gap.Reason, ": "))
+	var gaps []string
+	for _, gap := range r.Gaps {
+		gaps = append(gaps, strings.TrimPrefix(term.Place(gap.Path, gap.Line)+": "+gap.Reason, ": "))
 	}
-	if len(r.Gaps) > mostGaps {
-		add("gap", fmt.Sprintf("and %d more, which --format json has", len(r.Gaps)-mostGaps))
+	addSome := func(label string, texts []string) {
+		for _, text := range texts[:min(len(texts), most)] {
+			add(label, text)
+		}
+		if len(texts) > most {
+			facts[len(facts)-1].text += fmt.Sprintf(" (and %d more, which --format json has)", len(texts)-most)
+		}
 	}
-	for _, assumption := range r.Assumptions {
-		add("assumed", assumption)
-	}
+	addSome("gap", gaps)
+	addSome("assumed", r.Assumptions)
 	return facts
 }
 
@@ -143,7 +151,7 @@ func (g *group) line() string {
 	if differing > 0 {
 		parts = append(parts, term.Count(differing, "stale detail")+", which --strict shows")
 	}
-	for _, f := range g.facts() {
+	for _, f := range g.facts(1) {
 		parts = append(parts, f.label+" "+strings.Join(strings.Fields(f.text), " "))
 	}
 	return strings.Join(parts, "; ")
