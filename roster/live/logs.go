@@ -49,13 +49,39 @@ func (t *tail) String() string {
 }
 
 // lastLines cuts a log that has been masked, so that no part of a secret escapes.
-// It leaves out the frames of stack traces, which would crowd out the cause.
+// Stack traces and usage texts would crowd out the cause. So it leaves out the
+// frames, and keeps the last error among the lines that it cuts.
 func lastLines(log string) string {
-	const mostLines, mostBytes = 20, 2000
-	frame := regexp.MustCompile(`(?m)^(\s+at \S.*|\t/\S+\.go:\d+.*|[\s|]+File ".*", line \d+.*(\n[\s|]* {4}\S.*)*)(\n|\z)`)
-	log = cmp.Or(strings.TrimSpace(frame.ReplaceAllString(log, "")), log)
-	lines := strings.Split(strings.ToValidUTF8(log[max(0, len(log)-mostBytes):], ""), "\n")
-	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	const mostLines, mostBytes, longestLine = 20, 2000, 500
+	var (
+		frame   = regexp.MustCompile(`(?m)^(\s+at \S.*|\t/\S+\.go:\d+.*|[\s|]+File ".*", line \d+.*(\n[\s|]* {4}\S.*)*)(\n|\z)`)
+		failure = regexp.MustCompile(`(?i)^(\S*(error|exception)|panic|fatal)\b`)
+	)
+	lines := strings.Split(cmp.Or(strings.TrimSpace(frame.ReplaceAllString(log, "")), log), "\n")
+	for i, line := range lines {
+		lines[i] = shorten(strings.TrimRight(line, "\r"), longestLine)
+	}
+	first := len(lines)
+	for size := 0; first > max(0, len(lines)-mostLines) && size < mostBytes; size += len(lines[first]) {
+		first--
+	}
+	kept := lines[first:]
+	if !slices.ContainsFunc(kept, failure.MatchString) {
+		for _, line := range slices.Backward(lines[:first]) {
+			if failure.MatchString(line) {
+				kept = append([]string{line, "…"}, kept[max(0, len(kept)-mostLines/4):]...)
+				break
+			}
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+func shorten(text string, most int) string {
+	if len(text) > most {
+		text = text[:most] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
 }
 
 // adviceFor says what a server that failed may need, going by its log. env holds

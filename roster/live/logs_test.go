@@ -21,8 +21,9 @@ func TestWantedVariables(t *testing.T) {
 	}
 }
 
-func TestStackFramesAreLeftOut(t *testing.T) {
+func TestTheCauseIsNotCrowdedOut(t *testing.T) {
 	for log, want := range map[string]string{
+		"Error: no config\nUsage:" + strings.Repeat("\n  --flag", 30):                                           "Error: no config\n…" + strings.Repeat("\n  --flag", 5),
 		"Error: no key\n" + strings.Repeat("    at f (/a.js:1:1)\n", 30) + "Node.js v20":                        "Error: no key\nNode.js v20",
 		"Traceback:\n  File \"/a.py\", line 1, in f\n    g()\n    ^^^\n  File \"/b.py\", line 2\nKeyError: 'A'": "Traceback:\nKeyError: 'A'",
 	} {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/roster"
@@ -101,14 +100,7 @@ func is[T error](err error) bool {
 }
 
 // excerpt returns the start of a server's message, fit to quote in an error.
-func (s *server) excerpt(text string) string {
-	const most = 500
-	text = s.masker.Text(text)
-	if len(text) > most {
-		return strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return text
-}
+func (s *server) excerpt(text string) string { return shorten(s.masker.Text(text), 500) }
 
 // A transport carries messages to a server, and posts its messages to a session.
 type transport interface {
