@@ -73,12 +73,10 @@ func Entries(root *document.Node) (entries []Entry, ok bool) {
 	}
 	// Goose lists its own built-in extensions among the servers.
 	for _, field := range root.Get("extensions").Fields() {
-		switch field.Value.Get("type").Text() {
-		case "stdio", "sse", "streamable_http":
+		if field.Value.First("cmd", "uri") != nil {
 			entries, ok = append(entries, newEntry(field, "")), true
-		case "builtin", "platform":
-			ok = true
 		}
+		ok = ok || slices.Contains([]string{"builtin", "platform"}, field.Value.Get("type").Text())
 	}
 	for i := range entries {
 		entries[i].Tools.addVibe(root, entries[i].Name)
