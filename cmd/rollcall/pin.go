@@ -101,7 +101,7 @@ func decisionFlags(cmd *cobra.Command, d *lock.Decisions) (parse func() error) {
 	flags.StringSliceVar(&d.OutsideContent, "outside-content", nil, "mark `tools` that return what outsiders wrote; TOOL=no likewise")
 	flags.StringSliceVar(&d.Egress, "egress", nil, "mark `tools` that can send data out; TOOL=no likewise")
 	confirms := flags.Bool("client-confirms", false, "trust a client that the guard cannot have ask the user to confirm destructive calls by itself")
-	rate := flags.Uint16("rate-limit", 0, "let the guard pass on this many `calls` a minute (default no limit)")
+	rate := flags.Uint32("rate-limit", 0, "let the guard pass on this many `calls` a minute (default no limit)")
 
 	return func() (err error) {
 		days, daysErr := strconv.Atoi(strings.TrimSuffix(*every, "d"))

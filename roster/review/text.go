@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -241,7 +242,7 @@ func (s *subject) weighTogether(scanner *poison.Scanner, definition []passage, s
 			}
 			for _, match := range scanner.ScanWith(s.redact(p.text), holder.parameter(), s.redact(value)) {
 				if !slices.ContainsFunc(suspects, func(known suspect) bool { return known.Kind == match.Kind && known.Strong }) {
-					match.What += ", with " + holder.where
+					match.What += fmt.Sprintf(", since %s names %.100s", holder.where, s.redact(value))
 					suspects = append(suspects, suspect{match, p})
 				}
 			}

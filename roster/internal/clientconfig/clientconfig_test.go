@@ -71,7 +71,7 @@ func TestTools(t *testing.T) {
 		`{"mcpServers": {"a": {"alwaysAllow": ["put"], "tools": ["*"]}}}`:                                           "+!",
 		"[mcp_servers.a]\nenabled_tools = []\n":                                                                     "--",
 		"[mcp_servers.a]\ndefault_tools_approval_mode = 'approve'\ntools.put.approval_mode = 'prompt'\n":            "!+",
-		"extensions:\n  a: {cmd: a, available_tools: []}\n":                                                    "++",
+		"extensions:\n  a: {cmd: a, available_tools: []}\n":                                                         "++",
 		"disabled_tools = ['a_get']\n[[mcp_servers]]\nname = 'a'\n[tools.a_put]\npermission = 'always'\n":           "-!",
 		"enabled_tools = ['bash', 'a_g*']\n[[mcp_servers]]\nname = 'a'\n[tools.other_get]\npermission = 'always'\n": "+-",
 	} {

@@ -116,8 +116,14 @@ func (s *Scanner) ScanWith(text, parameter, value string) []Match {
 	}
 	var matches []Match
 	for _, reading := range readings {
-		if reading != text {
-			matches = append(matches, slices.DeleteFunc(s.weigh(reading), func(m Match) bool { return !m.Strong })...)
+		if reading == text {
+			continue
+		}
+		for _, match := range s.weigh(reading) {
+			if match.Strong {
+				match.Quote = excerpt(text, strings.Index(reading, value)) // as it is written
+				matches = append(matches, match)
+			}
 		}
 	}
 	return strongestOfEachKind(matches)
