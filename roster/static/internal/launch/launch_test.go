@@ -206,8 +206,8 @@ func TestSearchPath(t *testing.T) {
 		"/usr/local/lib/python3.13/site-packages/x.py": "",
 	}.tree())
 	for env, want := range map[string]string{
-		"PATH=/app/.venv/bin:/usr/local/bin": "{[/app /app/lib " + site + " /app/src] [" + site + "] map[old:/work/old] 3.13}",
-		"PATH=/usr/local/bin":                "{[/app /app/lib /usr/local/lib/python3.13/site-packages] [/usr/local/lib/python3.13/site-packages] map[] 3.13}",
+		"PATH=/app/.venv/bin:/usr/local/bin": "{[/app /app/lib " + site + " /app/src] [" + site + "] map[old:/work/old] 1 [import hook] 3.13}",
+		"PATH=/usr/local/bin":                "{[/app /app/lib /usr/local/lib/python3.13/site-packages] [/usr/local/lib/python3.13/site-packages] map[] 1 [] 3.13}",
 	} {
 		config := v1.ImageConfig{Cmd: []string{"python", "-m", "own"}, Env: []string{env, "PYTHONPATH=lib"}, WorkingDir: "/app"}
 		if got := fmt.Sprint(Resolve(fsys, config, nil, nil).SearchPath(fsys)); got != want {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -45,6 +46,9 @@ func (r *resolver) python(c command) *Plan {
 		}
 		if strings.ContainsAny(letters, "EI") {
 			c = c.with("PYTHONPATH", "")
+		}
+		if strings.Contains(letters, "O") {
+			c = c.with("PYTHONOPTIMIZE", strconv.Itoa(strings.Count(letters, "O")))
 		}
 		safePath = safePath || strings.ContainsAny(letters, "PI")
 	}

@@ -15,6 +15,10 @@ type SearchPath struct {
 	// Editable maps a package to the place, less any ".py", that the import hook
 	// of an editable install gives it.
 	Editable map[string]string
+	// Scripts counts the first Dirs, which are added after the module site has run.
+	Scripts int
+	// Hooks are the lines of code in .pth files, but for those of installers.
+	Hooks []string
 	// Version is the interpreter's, such as "3.12", if a folder's name tells.
 	Version string
 }
@@ -22,7 +26,7 @@ type SearchPath struct {
 // SearchPath returns Python's search path as far as the layers read so far
 // show it. Ask again after reading another.
 func (p *Plan) SearchPath(fsys *imagefs.FS) SearchPath {
-	s := SearchPath{Dirs: slices.Clone(p.first), Editable: map[string]string{}}
+	s := SearchPath{Dirs: slices.Clone(p.first), Scripts: len(p.first), Editable: map[string]string{}}
 	if list := p.Env["PYTHONPATH"]; list != "" {
 		for dir := range strings.SplitSeq(list, ":") {
 			s.Dirs = append(s.Dirs, imagefs.Abs(p.Dir, dir))
@@ -85,6 +89,13 @@ func sitePackages(fsys *imagefs.FS, prefix string) []string {
 	return sites
 }
 
+// isInstallerHook reports whether setuptools or virtualenv writes a .pth file of
+// that name, whose code only finds modules.
+func isInstallerHook(name string) bool {
+	return strings.HasPrefix(name, "__editable__") || strings.HasSuffix(name, "-nspkg.pth") ||
+		name == "distutils-precedence.pth" || name == "_virtualenv.pth"
+}
+
 func (s *SearchPath) addSite(fsys *imagefs.FS, site string) {
 	s.Dirs, s.Sites = append(s.Dirs, site), append(s.Sites, site)
 	if version := strings.TrimPrefix(path.Base(path.Dir(site)), "python"); s.Version == "" && version != "3" {
@@ -105,8 +116,11 @@ func (s *SearchPath) addSite(fsys *imagefs.FS, site string) {
 				for parts := strings.Split(line, "'"); len(parts) > 4; parts = parts[4:] {
 					s.Editable[parts[1]] = parts[3]
 				}
-			case !finder && line != "" && line[0] != '#' && !strings.HasPrefix(line, "import "):
+			case finder || line == "" || line[0] == '#':
+			case !strings.HasPrefix(line, "import "):
 				s.Dirs = append(s.Dirs, imagefs.Abs(site, line))
+			case !isInstallerHook(name):
+				s.Hooks = append(s.Hooks, line)
 			}
 		}
 	}

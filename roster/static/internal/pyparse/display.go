@@ -84,12 +84,17 @@ func (p *parser) collect(into string, start mark, element ir.Expr) ir.Expr {
 // function is an Arrow, because it sees the variables of a class around it.
 func (p *parser) comprehension(start mark, element ir.Expr) ir.Expr {
 	depth := p.depth
-	body := block(p.clauses(element))
+	outermost := p.clauses(element).(*ir.Each)
 	p.depth = depth
+	// The first iterable is evaluated at once, and the rest when it is asked for.
+	first, argument := &ir.Name{Name: Temporary + "of"}, ir.Item{Value: intrinsic(start.pos, Iterable, outermost.Of)}
+	outermost.Of = first
+	body := block(outermost)
 	if names := p.walruses[start.walruses:]; len(names) > 0 {
 		body.List = slices.Insert(body.List, 0, ir.Stmt(&ir.Outer{Names: slices.Clip(names)}))
 	}
-	return &ir.Call{Pos: start.pos, Fn: &ir.Func{Pos: start.pos, Arrow: true, Generator: true, Body: body}}
+	f := &ir.Func{Pos: start.pos, Arrow: true, Generator: true, Params: []ir.Param{{Target: first}}, Body: body}
+	return &ir.Call{Pos: start.pos, Fn: f, Args: []ir.Item{argument}}
 }
 
 func (p *parser) clauses(element ir.Expr) ir.Stmt {

@@ -201,11 +201,6 @@ func (p *parser) arguments() []ir.Item {
 			if arg = p.item(p.expression); p.atFor() {
 				arg.Value = p.comprehension(start, arg.Value)
 			}
-			if call, ok := arg.Value.(*ir.Call); ok {
-				if generator, ok := call.Fn.(*ir.Func); ok && generator.Arrow {
-					generator.Name = Argument
-				}
-			}
 		}
 		if arg.Name != "" || arg.Spread == ir.Entries {
 			keywords = append(keywords, arg)

@@ -48,7 +48,8 @@ const (
 	Opaque   = "opaque"   // what it is, as a phrase: a value that is not modelled
 	Collect  = "collect"  // "list", "set" or "dict", a generator of elements or pairs
 	Alias    = "alias"    // a function that returns the type
-	Failed   = "failed"   // no arguments: yields an AssertionError
+	Iterable = "iterable" // what a loop runs over: yields its iterator if it has its own
+	Unpack   = "unpack"   // value, number of targets, whether one more is starred: yields it as a sequence
 
 	MatchSequence = "match sequence" // subject, number of patterns, whether more may follow
 	MatchMapping  = "match mapping"  // subject
@@ -59,9 +60,6 @@ const (
 
 // Temporary starts the names of the variables that lowering adds.
 const Temporary = "%"
-
-// Argument names the function of a generator expression that is an argument.
-const Argument = "<argument>"
 
 // An Error is a syntax error, or a limit that the source exceeds.
 type Error struct {

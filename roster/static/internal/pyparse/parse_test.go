@@ -65,15 +65,15 @@ var lowerings = []struct{ source, want string }{
 	{"-a ** b * c + d", `(Binary + (Binary * (Intrinsic unary ["-" (Binary ** a b)]) c) d)`},
 	{"a < b is not c", `(Logical && (Binary < a (Assign %1 b)) (Not (Binary is %1 c)))`},
 	{"a = b = c", `(Assign b (Assign a c))`},
-	{"a, *b = c", `(Assign (List 1 [(Item a) (Item b 1)]) c)`},
+	{"a, *b = c", `(Assign (List 1 [(Item a) (Item b 1)]) (Intrinsic unpack [c 1 true]))`},
 	{"a.b //= 0x_f", `(Assign (Member a b) 15 //)`},
 	{"a: int = 1_0.5e1", `(Assign a 105) (Annotate a int)`},
 	{"1if a else 2", `(Ternary a 1 2)`},
 	{"a[1:, b]", `(Index a (List 1 [(Item (Intrinsic slice [1 None None])) (Item b)]))`},
 	{"f(a, *b, c=d, **e)", `(Call f [(Item a) (Item b 1) (Item c d) (Item e 2)])`},
 	{"{a: b, **c}, {a}", `(List 1 [(Item (Object [(Field a b) (Field c)])) (Item (List 2 [(Item a)]))])`},
-	{"[y for x in a if (y := x)]", `(Intrinsic collect ["list" (Call (Func Arrow Generator ` +
-		`[(Outer [y]) (Each x a (If (Assign y x) (Yield y)))]))])`},
+	{"[y for x in a if (y := x)]", `(Intrinsic collect ["list" (Call (Func [(Param %of)] Arrow Generator ` +
+		`[(Outer [y]) (Each x %of (If (Assign y x) (Yield y)))]) [(Item (Intrinsic iterable [a]))])])`},
 	{`x = 'a\x41\101\N{EM DASH}\q' r"\n" """b""c"""`, `(Assign x "aAA—\\q\\nb\"\"c")`},
 	{`f"{{{a!r:>{b}} {c = }{f"{d}"}"`, `(Template ["{" (Intrinsic format [a "r" (Template [">" (Intrinsic format [b "" ""])])]) ` +
 		`" c = " (Intrinsic format [c "r" ""]) (Intrinsic format [(Template [(Intrinsic format [d "" ""])]) "" ""])])`},
@@ -87,7 +87,7 @@ var lowerings = []struct{ source, want string }{
 	{"with (a as b, c): pass", `(With a b (With c []))`},
 	{"with (a).b as c: pass", `(With (Member a b) c [])`},
 	{"try: a\nexcept* B, C: raise\nfinally: d", `(Try [a] [(Handler (List 1 [(Item B) (Item C)]) [(Throw)])] [d])`},
-	{"for a in b: break\nelse: c", `(Each a b [(Break)] [c])`},
+	{"for a in b: break\nelse: c", `(Each a (Intrinsic iterable [b]) [(Break)] [c])`},
 	{"del a, b[c]", `(Intrinsic del ["a"]) (Intrinsic del item [b c])`},
 	{"type A[T] = B", `(Assign A (Intrinsic alias [(Func A Arrow [(Return B)])]))`},
 	{"match(a); type = b", `(Call match [(Item a)]) (Assign type b)`},

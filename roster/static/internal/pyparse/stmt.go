@@ -1,6 +1,10 @@
 package pyparse
 
-import "github.com/rollcall/rollcall/roster/static/internal/ir"
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/roster/static/internal/ir"
+)
 
 func (p *parser) module() *ir.Block {
 	body := p.statements(tEnd)
@@ -59,7 +63,7 @@ func (p *parser) compound() ir.Stmt {
 		p.accept(tAsync)
 		loop := &ir.Each{Pos: p.advance().pos, Target: p.target(p.tuple(p.operand)), Declare: true}
 		p.expect(tIn)
-		loop.Of, loop.Body, loop.Else = p.value(), p.suite(), p.clause(tElse)
+		loop.Of, loop.Body, loop.Else = intrinsic(loop.Pos, Iterable, p.value()), p.suite(), p.clause(tElse)
 		return loop
 	case tTry:
 		return p.try()
@@ -193,7 +197,10 @@ func (p *parser) simple(list []ir.Stmt) []ir.Stmt {
 		if p.accept(tComma) {
 			p.expression()
 		}
-		return append(list, &ir.If{Test: &ir.Not{X: test}, Then: &ir.Throw{Pos: pos, X: intrinsic(pos, Failed)}})
+		return append(list, &ir.If{
+			Test: &ir.Logical{Op: "&&", X: &ir.Name{Name: "__debug__"}, Y: &ir.Not{X: test}},
+			Then: &ir.Throw{Pos: pos, X: &ir.Call{Pos: pos, Fn: &ir.Name{Name: "AssertionError"}}},
+		})
 	case p.accept(tDel):
 		return deletions(list, pos, p.target(p.tuple(p.operand)))
 	case p.kind == tGlobal || p.kind == tNonlocal:
@@ -215,6 +222,20 @@ func (p *parser) simple(list []ir.Stmt) []ir.Stmt {
 		return append(list, &ir.Do{X: assign(name, intrinsic(pos, Alias, value))})
 	}
 	return p.assignment(list)
+}
+
+// unpacked returns value as it is assigned to target.
+func unpacked(pos ir.Pos, target, value ir.Expr) ir.Expr {
+	list, ok := target.(*ir.List)
+	if !ok {
+		return value
+	}
+	count := len(list.Items)
+	starred := slices.ContainsFunc(list.Items, func(it ir.Item) bool { return it.Spread != ir.Single })
+	if starred {
+		count--
+	}
+	return intrinsic(pos, Unpack, value, constant(count), constant(starred))
 }
 
 func deletions(list []ir.Stmt, pos ir.Pos, target ir.Expr) []ir.Stmt {
@@ -257,7 +278,7 @@ func (p *parser) assignment(list []ir.Stmt) []ir.Stmt {
 			x = p.value()
 		}
 		for _, target := range targets { // the leftmost is assigned first
-			x = assign(target, x)
+			x = assign(target, unpacked(p.pos, target, x))
 		}
 	}
 	return append(list, &ir.Do{X: x})

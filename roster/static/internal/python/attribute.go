@@ -16,6 +16,9 @@ type super struct {
 
 // Member implements [eval.Language].
 func (r *runtime) Member(v eval.Value, name string) eval.Value {
+	if r.m.Guards > 0 && !r.inModel() {
+		r.mayLack(v, name)
+	}
 	return r.m.OrElse(r.attribute(v, name), func() eval.Value {
 		if hook := r.special(v, "__unmodelled__"); hook != nil {
 			return r.m.Invoke(hook, name)
@@ -23,6 +26,23 @@ func (r *runtime) Member(v eval.Value, name string) eval.Value {
 		return r.throw("AttributeError", name)
 	})
 }
+
+// mayLack throws where unread code, or the module behind a model, has no such name.
+func (r *runtime) mayLack(v eval.Value, name string) {
+	u, unknown := v.(*eval.Unknown)
+	switch mod := moduleOf(v); {
+	case mod != nil && mod.model && !r.stores(v, name) && r.model(mod.name+"."+name) == nil:
+		r.require(mod.name, name, "AttributeError")
+	case !unknown || u.Type == eval.String || r.stores(v, name):
+	case u.Module != "":
+		r.require(u.Module, name, "AttributeError")
+	default:
+		r.mayFail(u)
+	}
+}
+
+// foreignName is the Host of the name of a module that is not read.
+type foreignName struct{}
 
 // attribute returns an attribute of a value that is not a Choice, or Missing.
 func (r *runtime) attribute(v eval.Value, name string) eval.Value {
@@ -36,8 +56,9 @@ func (r *runtime) attribute(v eval.Value, name string) eval.Value {
 		if v.Type == eval.String {
 			return r.bindTo(r.inherited(r.strClass.mro, name), v, r.strClass)
 		}
-		if name == "__module__" && isForeign(v) {
-			return origin(v)
+		if name == "__module__" && qualifiedName(v) != "" {
+			part := m.Part(v, name)
+			part.Type, part.Host = eval.String, foreignName{}
 		}
 		return m.Read(v, name)
 	}
@@ -56,6 +77,10 @@ func (r *runtime) plainAttribute(v eval.Value, name string) eval.Value {
 		own = r.bindTo(r.inherited(c.mro, name), nil, c)
 	} else if attributes := r.attributes(v, false); attributes != nil {
 		own = m.Get(attributes, name)
+		// What unread code may have stored is taken not to hide a method.
+		if attributes.IsOpen() && m.Own(attributes, name) == eval.Missing && eval.TypeOf(r.inherited(kind.mro, name)) == eval.Composite {
+			own = eval.Missing
+		}
 	}
 	return m.OrElse(own, func() eval.Value { return r.bindTo(r.inherited(kind.mro, name), v, kind) })
 }
@@ -147,7 +172,7 @@ func (r *runtime) bindTo(attribute, instance eval.Value, owner *class) eval.Valu
 			}
 		case *eval.Unknown:
 			// What an unread decorator made of a method may still be handed self.
-			if o, ok := instance.(*eval.Object); ok && r.wrapsFunction(a) {
+			if o, ok := instance.(*eval.Object); ok && a.Host == (wrapper{}) {
 				u := r.m.Derive(eval.Any, a)
 				u.Host, u.Traits = &method{self: o}, a.Traits
 				return u
@@ -190,7 +215,7 @@ func (r *runtime) unreadAttribute(kind *class, v eval.Value, name string) eval.V
 		others, listed := m.Own(&c.Object, "__others__").(string)
 		if listed && hasWord(others, name) || c.model && !c.builtin && !listed && !isDunder(name) {
 			u := m.Part(m.Part(r.unreadModule("builtins"), v), name)
-			u.What = c.name + "." + name
+			u.What, u.Host = c.name+"."+name, &method{self: v}
 			return u
 		}
 	}
@@ -294,8 +319,6 @@ func (r *runtime) SetMember(v eval.Value, name string, value eval.Value) {
 	}
 }
 
-var standardMarks = setOf("__name__ __qualname__ __doc__ __module__ __annotations__ __signature__ __wrapped__")
-
 // setAttribute is object.__setattr__.
 func (r *runtime) setAttribute(v, name, value eval.Value) {
 	m := r.m
@@ -311,11 +334,6 @@ func (r *runtime) setAttribute(v, name, value eval.Value) {
 			}
 		}
 	}
-	if _, isFunc := v.(*eval.Func); (isFunc || asClass(v) != nil) && !r.inModel() {
-		if text, ok := name.(string); ok && !standardMarks[text] {
-			r.marks[text] = true
-		}
-	}
 	switch attributes := r.attributes(v, true); {
 	case name == "__class__" && attributes != nil && asClass(value) != nil && asClass(value).layout == r.classOf(v).layout:
 		eval.Fields(v).Proto = asClass(value)
@@ -324,6 +342,8 @@ func (r *runtime) setAttribute(v, name, value eval.Value) {
 		r.update(r.view(attributes), value)
 	case attributes != nil:
 		m.Set(attributes, name, value)
+	default:
+		r.throw("AttributeError", "the object takes no attributes")
 	}
 }
 
@@ -335,12 +355,17 @@ func (r *runtime) probe(v, name eval.Value) eval.Value {
 		if !known {
 			return m.Select(m.Maybe(a...), m.Derive(eval.Any, a...), eval.Missing)
 		}
-		if r.marks[name] && isForeign(a[0]) && !r.stores(a[0], name) {
-			return eval.Missing
-		}
 		found := r.unlessAttributeError(func() eval.Value { return r.attribute(a[0], name) })
-		if u, ok := found.(*eval.Unknown); ok && u.Name == name && moduleOf(a[0]) == nil && !r.stores(a[0], name) {
-			return m.Select(m.Ask(u, "exists"), u, eval.Missing)
+		if mod := moduleOf(a[0]); mod != nil && mod.model && !r.inModel() {
+			if has, known := r.offers(mod.name, name); known {
+				return m.Select(cond.Of(has), found, eval.Missing)
+			}
+			return m.Select(m.Ask(m.Part(r.unreadModule(mod.name), name), exists{}), found, eval.Missing)
+		} else if u, ok := found.(*eval.Unknown); ok && u.Name == name && mod == nil && !r.stores(a[0], name) {
+			return m.Select(m.Ask(u, exists{}), u, eval.Missing)
+		}
+		if hook := r.special(a[0], "__unmodelled__"); found == eval.Missing && hook != nil && !r.inModel() && r.sdkMentions(name) {
+			return m.Invoke(hook, name)
 		}
 		return found
 	})

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
@@ -33,6 +34,8 @@ type class struct {
 	subclasses  *eval.List
 	// open is a base that was not read, of this class or of an ancestor.
 	open *eval.Unknown
+	// ignored is a special method, of this class or of an ancestor, that is never called.
+	ignored string
 	// A model may lack attributes that the real class has, unless it is builtin.
 	model, builtin bool
 }
@@ -71,7 +74,7 @@ func (c *class) derives(base *class) bool { return slices.Contains(c.mro, base) 
 type builtinClasses struct {
 	objectClass, typeClass, noneClass, boolClass, intClass, floatClass, strClass, bytesClass *class
 	listClass, tupleClass, dictClass, setClass, frozenClass, sliceClass                      *class
-	functionClass, methodClass, moduleClass, generatorClass, coroutineClass                  *class
+	functionClass, methodClass, moduleClass, generatorClass, coroutineClass, viewClass       *class
 
 	// unfinished holds them until their methods are defined, and is nil after that.
 	unfinished map[string]*class
@@ -90,7 +93,7 @@ func (r *runtime) makeBuiltinClasses() {
 		{&r.tupleClass, "tuple", sequence}, {&r.dictClass, "dict", mapping}, {&r.setClass, "set", hashed},
 		{&r.frozenClass, "frozenset", hashed}, {&r.sliceClass, "slice", plain}, {&r.functionClass, "function", plain},
 		{&r.methodClass, "method", plain}, {&r.moduleClass, "module", plain}, {&r.generatorClass, "generator", plain},
-		{&r.coroutineClass, "coroutine", plain},
+		{&r.coroutineClass, "coroutine", plain}, {&r.viewClass, "view", plain},
 	} {
 		c := r.newClass(b.name, nil)
 		c.layout, c.mro = b.layout, []*class{c}
@@ -246,6 +249,7 @@ func (r *runtime) makeClass(c, meta *class, bases []eval.Value, named []eval.Nam
 		if c.bases, c.layout = append(c.bases, base), max(c.layout, base.layout); c.open == nil {
 			c.open = base.open
 		}
+		c.ignored = cmp.Or(c.ignored, base.ignored)
 		m.Append(base.subclasses, eval.Item{Value: &c.Object})
 	}
 	if c.bases == nil && c != r.objectClass {
@@ -259,6 +263,9 @@ func (r *runtime) makeClass(c, meta *class, bases []eval.Value, named []eval.Nam
 		return &c.Object
 	}
 	for _, e := range m.Entries(&c.Object) {
+		if name, _ := e.Key.(string); !c.model && (neverCalled[name] || c.layout == scalar && boxOperators[name]) {
+			c.ignored = name
+		}
 		if o, ok := e.Value.(*eval.Object); ok {
 			if setName := r.special(o, "__set_name__"); setName != nil {
 				m.Invoke(setName, &c.Object, e.Key)
@@ -268,8 +275,18 @@ func (r *runtime) makeClass(c, meta *class, bases []eval.Value, named []eval.Nam
 	if hook := r.inherited(c.mro[1:], "__init_subclass__"); m.Has(hook) == cond.True {
 		m.Call(&eval.Call{Fn: r.unwrap(hook), Args: []eval.Value{&c.Object}, Named: named})
 	}
+	if c.open != nil && !c.open.Inert {
+		r.handOver(c.open, &c.Object) // an unread base may keep a list of its subclasses
+	}
 	return &c.Object
 }
+
+// The special methods that the reader does not call, on any object or on one that
+// is a string or a number.
+var (
+	neverCalled  = setOf("__delattr__ __getattribute__ __prepare__")
+	boxOperators = setOf("__add__ __bool__ __contains__ __eq__ __ge__ __gt__ __hash__ __le__ __lt__ __mul__ __radd__ __sub__")
+)
 
 // unwrap returns the function of a class or static method, or else v.
 func (r *runtime) unwrap(v eval.Value) eval.Value {
@@ -313,23 +330,31 @@ func (r *runtime) construct(c *class, call *eval.Call) eval.Value {
 	if c == r.typeClass && len(call.Args) == 1 {
 		return m.Split(call.Args[0], r.typeOf)
 	}
+	if c.ignored != "" {
+		m.Gap("the class " + c.name + " has " + c.ignored + ", which is not understood")
+	}
 	var made eval.Value
 	if create := r.inherited(c.mro, "__new__"); create == eval.Value(r.natives["new"]) {
 		made = r.allocate(c)
 	} else {
 		made = m.Call(r.prepend(r.unwrap(create), &c.Object, call))
 	}
-	m.Each(made, func(instance eval.Value) {
+	return m.Split(made, func(instance eval.Value) eval.Value {
 		if isUnknown(instance) || !r.classOf(instance).derives(c) {
-			return
+			return instance
 		}
 		if init := r.special(instance, "__init__"); init != nil {
-			m.Call(redirect(call, init))
+			// A model that does not understand its arguments makes nothing known.
+			if result := m.Call(redirect(call, init)); isUnknown(result) && c.model {
+				return result
+			}
 		} else if c.open != nil {
-			r.callUnknown(c.open, call)
+			r.callUnknown(r.unreadAttribute(c, instance, "__init__").(*eval.Unknown), call)
+		} else if !c.model && len(call.Args)+len(r.keywords(call)) > 0 && r.inherited(c.mro[:len(c.mro)-1], "__new__") == eval.Missing {
+			r.mayFail()
 		}
+		return instance
 	})
-	return made
 }
 
 func (r *runtime) allocate(c *class) eval.Value {
@@ -368,7 +393,7 @@ func (r *runtime) isInstance(v, kind eval.Value) cond.Cond {
 		v = true
 	case vague && u.Type == eval.Number && kind != &r.intClass.Object && kind != &r.floatClass.Object:
 		v = 0
-	case vague && isForeign(u) && isOwn(kind):
+	case vague && qualifiedName(u) != "" && isOwnClass(kind):
 		return cond.False
 	case vague:
 		return m.Ask(u, kind)
@@ -381,9 +406,9 @@ func (r *runtime) isInstance(v, kind eval.Value) cond.Cond {
 	return r.isSubclass(r.classOf(v), kind)
 }
 
-// isOwn reports whether v is a class that the image's source defines, and that
+// isOwnClass reports whether v is a class that the image's source defines, and that
 // only its subclasses satisfy.
-func isOwn(v eval.Value) bool {
+func isOwnClass(v eval.Value) bool {
 	c := asClass(v)
 	return c != nil && !c.model && !slices.ContainsFunc(c.bases, func(base *class) bool { return base.name == "Protocol" })
 }
@@ -409,8 +434,12 @@ func (r *runtime) isSubclass(c *class, kind eval.Value) cond.Cond {
 		return cond.True
 	case c.open != nil && (base == nil || base.model && base.layout == plain):
 		return r.m.Ask(c.open, kind)
-	case unread && u.System && c.model && !c.builtin:
-		return r.m.Ask(u, c)
+	case unread && (u.System || c.model):
+		return r.m.Ask(u, c) // such as numbers.Real, or a base of the real class behind a model
+	case base != nil && base.Proto != r.typeClass:
+		if check := r.special(kind, "__subclasscheck__"); check != nil {
+			return r.m.Truth(r.m.Invoke(check, &c.Object))
+		}
 	}
 	return cond.False
 }

@@ -79,6 +79,9 @@ type compoundKey string
 func (r *runtime) key(v eval.Value) eval.Value {
 	m := r.m
 	switch v := unbox(v).(type) {
+	case bool:
+		n, _ := asInt(v)
+		return n
 	case float64:
 		if v == math.Trunc(v) && math.Abs(v) < maxInt {
 			return int(v)
@@ -121,7 +124,9 @@ func (r *runtime) put(o *eval.Object, key, v eval.Value) {
 			if e.originals == nil {
 				e.originals = map[eval.Value]eval.Value{}
 			}
-			e.originals[stored] = key
+			if r.m.Own(content(o), stored) == eval.Missing {
+				e.originals[stored] = key
+			}
 		}
 		r.m.Set(content(o), stored, v)
 	})
@@ -190,20 +195,18 @@ func (r *runtime) fillSet(set *eval.Object, items []eval.Item) *eval.Object {
 
 // Elements implements [eval.Language].
 func (r *runtime) Elements(v eval.Value) []eval.Item {
-	m, kind := r.m, r.classOf(v)
-	m.Descend()
-	defer m.Ascend()
-	if !kind.builtin {
-		for _, name := range []string{"__iter__", "__aiter__"} {
-			if iter := r.special(v, name); iter == nil {
-				continue
-			} else if iterator := m.Invoke(iter); iterator != v {
-				return m.Elements(iterator)
-			}
-			return m.Elements(m.NewUnknown("an iterator with its own __next__"))
-		}
+	r.m.Descend()
+	defer r.m.Ascend()
+	if other := r.iterable(v); other != v {
+		return r.m.Elements(other)
 	}
 	return r.ownElements(v)
+}
+
+// A dictView is the Host of what keys, values or items returns.
+type dictView struct {
+	dict *eval.Object
+	part func(*runtime, eval.Entry) eval.Value
 }
 
 // ownElements iterates over the built-in part of a value.
@@ -216,10 +219,12 @@ func (r *runtime) ownElements(v eval.Value) []eval.Item {
 		m.Spend(8 * len(v))
 		return m.Items(r.value(strings.Split(v, "")).(*eval.List))
 	case *eval.Object:
-		if kind == r.generatorClass {
-			items := m.Elements(r.remaining(v))
-			m.Set(v, outcome{}, m.NewList(nil))
-			return items
+		if producer, ok := v.Host.(eval.Producer); ok {
+			list := m.NewList(nil)
+			producer.Produce(func(v eval.Value) { m.Append(list, eval.Item{Value: v}) })
+			return m.Items(list)
+		} else if view, ok := v.Host.(*dictView); ok {
+			return r.project(view.dict, func(e eval.Entry) eval.Value { return view.part(r, e) })
 		} else if r.isDict(v) || r.isSet(v) {
 			return r.keys(v)
 		}
@@ -237,6 +242,9 @@ func (r *runtime) ownElements(v eval.Value) []eval.Item {
 func (r *runtime) Index(v, key eval.Value) eval.Value {
 	m := r.m
 	if u, ok := v.(*eval.Unknown); ok {
+		if !r.inModel() {
+			r.mayFail(u)
+		}
 		switch key := unbox(key).(type) {
 		case string, int:
 			if u.Type != eval.String {
@@ -260,7 +268,7 @@ func (r *runtime) Index(v, key eval.Value) eval.Value {
 		return m.Invoke(r.unwrap(r.inherited(c.mro, "__class_getitem__")), v, key)
 	}
 	if kind.open != nil || kind.model && !kind.builtin {
-		return m.Derive(eval.Any, kind.open, key)
+		return r.undecided(eval.Any, kind.open, key)
 	}
 	return r.throw("TypeError", "object is not subscriptable")
 }
@@ -269,6 +277,9 @@ func (r *runtime) Index(v, key eval.Value) eval.Value {
 func (r *runtime) item(v, key eval.Value) eval.Value {
 	m := r.m
 	if dict, ok := v.(*eval.Object); ok && r.isDict(dict) {
+		if mod := moduleOf(content(dict)); mod != nil && mod.starred != nil && m.Own(&mod.Object, key) == eval.Missing {
+			return r.undecided(eval.Any, mod.starred...)
+		}
 		return m.OrElse(r.get(dict, key), func() eval.Value {
 			if missing := r.special(dict, "__missing__"); missing != nil {
 				return m.Invoke(missing, key)
@@ -285,7 +296,7 @@ func (r *runtime) item(v, key eval.Value) eval.Value {
 	switch v := unbox(v).(type) {
 	case *eval.List:
 		if !known {
-			return m.Derive(eval.Any, key, m.Widen(eval.Any, m.Items(v)))
+			return r.undecided(eval.Any, key, m.Widen(eval.Any, m.Items(v)))
 		} else if i >= 0 {
 			found = m.ElementOf(v, i)
 		} else {
@@ -398,10 +409,13 @@ func (r *runtime) contains(container, element eval.Value) cond.Cond {
 			m.Spend(len(c) / 64)
 			return cond.Of(strings.Contains(c, text))
 		}
+		r.mayFail(element)
 		return m.Maybe(element)
 	case *eval.Object:
 		if r.isDict(c) || r.isSet(c) {
 			return m.Has(r.get(c, element))
+		} else if _, lazy := c.Host.(eval.Producer); lazy {
+			return m.Has(r.advance(c, func(v eval.Value) cond.Cond { return m.Truth(m.Binary("==", element, v, false)) }))
 		}
 	}
 	items, given := m.Elements(container), cond.False
@@ -425,7 +439,7 @@ func (r *runtime) length(v eval.Value) eval.Value {
 	case bytes:
 		return len(v)
 	case *eval.Object:
-		return r.m.Len(r.keys(v), integer)
+		return r.m.Len(r.ownElements(v), integer)
 	}
 	return r.m.Select(r.m.Truth(v), r.positive(v), 0)
 }

@@ -104,7 +104,11 @@ func (r *runtime) enter(f *eval.Func, c *eval.Call, yield func(eval.Value)) eval
 		}
 		if fits := r.bindArguments(f, c); !fits && f.File.Model {
 			// The real function may take more than its model does.
-			m.Return(r.callUnknown(m.NewUnknown("a call of %s that is not understood", f.Name), c))
+			u := m.NewUnknown("a call of %s that is not understood", f.Name)
+			if yield != nil {
+				m.ForEach(m.Elements(u), yield)
+			}
+			m.Return(r.callUnknown(u, c))
 		} else if !fits {
 			r.throw("TypeError", f.Name+"() got the wrong arguments")
 		}
@@ -172,6 +176,9 @@ func (r *runtime) takeKeyword(keywords []eval.Entry, name string, v eval.Value) 
 	m.Spend(len(keywords) / 8)
 	for i, e := range keywords {
 		if e.Key == name {
+			if m.Has(v) == cond.True && e.When == cond.True {
+				return v, keywords // it is given twice, and so left over
+			}
 			return m.Select(e.When, e.Value, v), slices.Delete(keywords, i, i+1)
 		}
 	}
@@ -199,10 +206,18 @@ func (r *runtime) functionAttribute(f *eval.Func, name string) eval.Value {
 	}
 	var compute func() eval.Value
 	switch {
-	case name == "__name__" || name == "__qualname__":
+	case name == "__name__" && f.Code == nil:
+		compute = func() eval.Value { return m.NewUnknown("the name of a built-in function") }
+	case name == "__name__" || name == "__qualname__" && f.Scope != nil && f.Scope.Parent == nil:
 		compute = func() eval.Value { return f.Name }
+	case name == "__qualname__":
+		compute = func() eval.Value { return m.NewUnknown("the qualified name of %s", f.Name) }
+	case name == "__doc__" && (f.Code == nil || f.File.Model):
+		compute = func() eval.Value { return m.NewUnknown("the docstring of %s", f.Name) }
 	case f.Code == nil:
 		return nil
+	case name == "__annotations__" && f.File.Model:
+		compute = func() eval.Value { return m.NewUnknown("the annotations of %s", f.Name) }
 	case name == "__doc__" && f.Code.Doc == nil:
 		compute = func() eval.Value { return eval.Null }
 	case name == "__doc__":
@@ -225,8 +240,13 @@ func (r *runtime) functionAttribute(f *eval.Func, name string) eval.Value {
 // is without its indentation.
 func (r *runtime) docstring(v eval.Value) eval.Value {
 	text, ok := v.(string)
-	if !ok || r.minorVersion() < 13 {
+	switch minor, known := r.minorVersion(); {
+	case ok && r.optimization() > 1:
+		return eval.Null
+	case !ok || known && minor < 13:
 		return v
+	case !known && unindent(text) != text:
+		return r.m.NewUnknown("the version of Python")
 	}
 	return unindent(text)
 }
@@ -281,8 +301,10 @@ func (r *runtime) evaluate(e ir.Expr, file *ir.File, scope *eval.Scope) eval.Val
 	m := r.m
 	code := &ir.Func{Body: &ir.Block{List: []ir.Stmt{&ir.Return{X: e}}}}
 	var v eval.Value
-	failures := len(m.Failures)
+	failures, guards := len(m.Failures), m.Guards
+	m.Guards = 0
 	thrown := m.Catch(func() { v = m.Enter(&eval.Func{Code: code, File: file, Scope: scope}, &eval.Call{}, func() {}) })
+	m.Guards = guards
 	if thrown.When == cond.False {
 		return v
 	}
@@ -295,7 +317,7 @@ func (r *runtime) evaluate(e ir.Expr, file *ir.File, scope *eval.Scope) eval.Val
 // A parameter without a default has only the first two.
 func (r *runtime) parameters(v eval.Value) eval.Value {
 	f, ok := v.(*eval.Func)
-	if !ok || f.Code == nil {
+	if !ok || f.Code == nil || f.File.Model {
 		return r.m.NewUnknown("the signature of a built-in function")
 	}
 	values, _ := f.Host.(defaults)

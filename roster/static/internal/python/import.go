@@ -40,50 +40,70 @@ func globals(scope *eval.Scope) *module {
 func (r *runtime) newModule(name string, where location) *module {
 	mod := &module{Scope: r.m.NewScope(nil), name: name}
 	mod.Host, mod.Proto = mod, r.moduleClass
-	parent, _, _ := cutLast(name)
 	if where.dirs != nil {
-		parent = name
 		mod.Put("__path__", r.value(where.dirs))
 	}
 	if where.file != "" {
 		mod.Put("__file__", where.file)
 	}
 	mod.Put("__name__", name)
-	mod.Put("__package__", parent)
+	mod.Put("__package__", packageOf(name, where))
 	mod.Put("__doc__", eval.Null)
 	return mod
 }
 
-func (r *runtime) load(name string, where location) eval.Value {
-	return r.run(r.newModule(name, where), where)
+func packageOf(name string, where location) string {
+	if where.dirs == nil {
+		name, _, _ = cutLast(name)
+	}
+	return name
 }
 
-// run registers a module and runs its code.
-func (r *runtime) run(mod *module, where location) eval.Value {
+func (r *runtime) load(name string, where location) eval.Value {
+	// Running it again for the paths on which an attempt failed would double all that
+	// it defines. Its effects stay uncertain.
+	if earlier, ok := r.attempted[name]; ok && !r.m.Overlap(earlier.Born(), r.m.PC()) {
+		if len(earlier.cause.From) > 0 {
+			r.mayThrow(!earlier.cause.System, earlier.cause)
+		}
+		return &earlier.Object
+	}
+	return r.run(name, packageOf(name, where), where)
+}
+
+// run makes a module, registers it and runs its code.
+func (r *runtime) run(name string, parent string, where location) eval.Value {
 	m := r.m
-	m.Set(r.modules, mod.name, &mod.Object)
-	thrown := m.Catch(func() {
+	var mod *module
+	thrown := r.attempting(func() {
+		mod = r.newModule(name, where)
+		mod.Put("__package__", parent)
+		m.Set(r.modules, name, &mod.Object)
 		if v := r.fill(mod, where); v != eval.Value(&mod.Object) {
-			m.Set(r.modules, mod.name, v)
+			m.Set(r.modules, name, v)
+		} else if m.Running() && r.attempt != nil {
+			r.attempted[name] = attemptedModule{mod, r.attempt.cause}
 		}
 	})
-	m.On(thrown.When, func() { m.Set(r.modules, mod.name, eval.Missing) })
+	m.On(thrown.When, func() { m.Set(r.modules, name, eval.Missing) })
 	m.Rethrow(thrown)
-	return m.OrElse(m.Own(r.modules, mod.name), func() eval.Value { return &mod.Object })
+	return m.OrElse(m.Own(r.modules, name), func() eval.Value { return &mod.Object })
 }
 
 // fill runs a module's code. It returns the module, or what stands for it.
 func (r *runtime) fill(mod *module, where location) eval.Value {
 	switch where.form {
 	case source:
+		r.m.When(r.process.Changed(where.file), func() { r.m.Gap("start-up writes the module " + mod.name) })
 		file, err := r.parse(where.file)
 		return r.execute(mod, file, err)
 	case bytecode:
 		r.m.Gap(fmt.Sprintf("the module %s is shipped only as bytecode", mod.name))
 	case extension:
-		if !r.m.Met[eval.Need{Package: topLevel(mod.name)}] {
+		if r.isOwn(topLevel(mod.name)) {
 			r.m.Gap(fmt.Sprintf("the module %s is compiled", mod.name))
 		}
+		r.mayFailToImport(r.unreadModule(mod.name))
 	default:
 		return &mod.Object
 	}
@@ -146,17 +166,27 @@ func (r *runtime) tryImport(name string) eval.Value {
 
 func (r *runtime) importTop(name string) eval.Value {
 	dirs := r.searchDirs()
-	modelled := aliases[name] != "" || name != "" && name[0] != '_' && modelFile(name) != nil
+	modelled := hasModel(name)
 	switch {
 	case standard[name] && !preloaded[name]:
-		scripts := slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(r.search.Sites, dir) })
+		scripts := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return slices.Contains(r.search.Sites, dir) })
 		if where := r.find(scripts, name); where.form == source {
 			return r.load(name, where)
 		}
+		for versions, names := range partOfSome {
+			if minor, known := r.minorVersion(); names[name] && known && (minor < versions[0] || minor > versions[1]) {
+				return r.importInstalled(name, r.find(dirs, name))
+			} else if names[name] && !known {
+				r.mayFailToImport(r.unreadModule(name))
+			}
+		}
+		if optional[name] {
+			r.mayFailToImport(r.unreadModule(name))
+		}
 	case standard[name]:
-	case !modelled && !inert[name] && !system[name]:
+	case !modelled:
 		return r.importInstalled(name, r.find(dirs, name))
-	case r.hasSDK() && r.m.Frame != nil && r.m.Frame.Trying > 0 && r.find(dirs, name).form == absent:
+	case r.hasSDK() && r.m.Guards > 0 && r.find(dirs, name).form == absent:
 		return eval.Missing
 	}
 	if !modelled {
@@ -165,37 +195,10 @@ func (r *runtime) importTop(name string) eval.Value {
 	return &r.model(name).Object
 }
 
-func (r *runtime) importInstalled(name string, where location) eval.Value {
-	need := eval.Need{Package: name}
-	switch {
-	case where.form == absent && strings.HasPrefix(name, "_") && !strings.HasPrefix(name, "_v"):
-		return r.unreadModule(name) // one of CPython's own
-	case where.form == absent:
-		return eval.Missing
-	case r.m.Met[need] || !r.isDependency(name, where.root):
-		return r.load(name, where)
-	}
-	u := r.unreadModule(name)
-	if u.Need != need && where.form != extension {
-		u.Need, r.m.Closed = need, append(r.m.Closed, need)
-	}
-	return u
-}
-
 func (r *runtime) importChild(parent eval.Value, name string) eval.Value {
 	_, last, _ := cutLast(name)
-	if u, ok := parent.(*eval.Unknown); ok {
-		if mod := r.model(name); mod != nil {
-			return &mod.Object
-		}
-		return r.m.Read(u, last)
-	}
-	if mod := moduleOf(parent); mod != nil && mod.model {
-		// A model also stands for those of its submodules that have none.
-		if child := r.model(name); child != nil {
-			return &child.Object
-		}
-		return parent
+	if mod := moduleOf(parent); isUnknown(parent) || mod != nil && mod.model {
+		return r.importUnevaluated(parent, name)
 	}
 	r.m.Spend(4 * lookupSteps)
 	where := r.find(r.packageDirs(parent), name)
@@ -207,29 +210,55 @@ func (r *runtime) importChild(parent eval.Value, name string) eval.Value {
 	return child
 }
 
-// notInstalled answers for a module that the image lacks. Where nothing would
-// catch the error, start-up is assumed to succeed.
+// importUnevaluated imports a submodule of one that is unread or has a model. A
+// model also stands for those of its submodules that have none.
+func (r *runtime) importUnevaluated(parent eval.Value, name string) eval.Value {
+	_, last, _ := cutLast(name)
+	mod := r.model(name)
+	if where, known := r.findInstalled(name); known && where.form == absent && !r.inModel() {
+		return eval.Missing
+	} else if !known && mod == nil && !lasting[name] && standard[topLevel(name)] {
+		r.mayFailToImport(r.unreadModule(topLevel(name)))
+	}
+	u, unread := parent.(*eval.Unknown)
+	switch {
+	case mod != nil:
+		return &mod.Object
+	case !unread:
+		return parent
+	case !u.System:
+		r.mayFailToImport(u)
+	}
+	return r.m.Read(u, last)
+}
+
+// notInstalled answers for a module that the image lacks. Where nothing would catch
+// the error, the reading goes on, to show what else there is.
 func (r *runtime) notInstalled(name string) eval.Value {
 	m, u := r.m, r.unreadModule(name)
-	direct, handled, first := false, false, true
+	fail := func() { r.throw("ModuleNotFoundError", "No module named '"+name+"'") }
+	direct := false
 	for f := m.Frame; f != nil; f = f.Caller {
-		if !f.File.Model {
-			direct, handled, first = direct || first && f.Trying > 0, handled || f.Trying > 0, false
+		if direct = f.Trying > 0; !f.File.Model {
+			break
 		}
 	}
-	fail := func() { r.throw("ModuleNotFoundError", "No module named '"+name+"'") }
 	_, isOwn := m.Own(r.modules, topLevel(name)).(*eval.Object)
 	switch items := m.Items(r.path); {
 	case slices.ContainsFunc(items, func(it eval.Item) bool { return isUnknown(it.Value) }):
 		m.Gap(fmt.Sprintf("it is not known where the module %s is looked for", name), m.Widen(eval.Any, items))
-	case handled && !r.hasSDK() && !isOwn:
+	case r.writesCode:
+		m.Gap(fmt.Sprintf("start-up may write the module %s", name))
+	case m.Guards > 0 && (r.mayInstall || !r.hasSDK() && !isOwn):
 		// Without even an SDK, packages are installed when the image starts.
 		m.When(r.mayBeInstalled(name).Not(), fail)
-	case direct || handled && len(m.Skipped) == 0:
+	case direct || m.Guards > 0 && len(m.Skipped) == 0:
 		fail()
 	default:
-		m.Spend(len(m.Assumptions))
-		m.Assume("the module %s, which is not in the image, registers no tools", name)
+		m.Gap(fmt.Sprintf("the module %s is not in the image", name))
+	}
+	if mod := r.model(name); mod != nil {
+		return &mod.Object
 	}
 	return u
 }
@@ -255,9 +284,10 @@ func (r *runtime) texts(list eval.Value) []string {
 
 func (r *runtime) searchDirs() []string {
 	dirs := r.texts(r.path)
+	cwd, _ := r.process.Dir().(string)
 	r.m.Spend(lookupSteps * (len(dirs) + 1))
 	for i, dir := range dirs {
-		dirs[i] = imagefs.Abs(r.plan.Dir, dir)
+		dirs[i] = imagefs.Abs(cwd, dir)
 	}
 	return dirs
 }
@@ -276,10 +306,13 @@ func (r *runtime) importFrom(from, name string) eval.Value {
 	return m.Split(r.importModule(from), func(parent eval.Value) eval.Value {
 		mod := moduleOf(parent)
 		if mod == nil || mod.model {
+			if mod != nil || qualifiedName(parent) != "" && !r.stores(parent, name) {
+				r.require(from, name, "ImportError")
+			}
 			if child := r.model(from + "." + name); child != nil {
 				return &child.Object
 			}
-			return m.Member(parent, name)
+			return m.OrElse(r.attribute(parent, name), func() eval.Value { return r.throw("ImportError", name) })
 		}
 		return m.OrElse(r.attribute(parent, name), func() eval.Value {
 			return m.OrElse(r.tryImport(from+"."+name), func() eval.Value {

@@ -20,21 +20,18 @@ var sdkDistributions = []string{"mcp", "fastmcp", "fastmcp_slim"}
 // A distribution is an installed project.
 type distribution struct {
 	name, version string
-	dir           string // its .dist-info
-	// requires always holds, and extras only where they were asked for.
-	requires, extras []string
-	read             bool
-	files            []string // the top-level packages and the scripts that it installs
+	dir           string   // its .dist-info
+	requires      []string // whatever extras are asked for
+	read          bool
+	files         []string // the top-level packages and the scripts that it installs
 }
 
 // An index is what is installed, as far as the layers read so far show.
 type index struct {
 	distributions []*distribution
 	byName        map[string]*distribution
-	// own holds the top-level packages of the entry point, and related those of
-	// what builds on an SDK, whose import alone may register tools.
-	own, related, promising map[string]bool
-	entry                   *distribution
+	own           map[string]bool // the top-level packages of the entry point
+	entry         *distribution
 }
 
 var (
@@ -44,12 +41,10 @@ var (
 
 func normalize(name string) string { return strings.ToLower(separators().ReplaceAllString(name, "_")) }
 
-// survey brings the search path and the index up to date.
+// survey finds the search path and what is installed in it.
 func (p *Program) survey() {
 	p.search = p.plan.SearchPath(p.fs)
-	if p.byName == nil {
-		p.byName = map[string]*distribution{}
-	}
+	p.byName = map[string]*distribution{}
 	for _, dir := range p.search.Dirs {
 		entries, _ := p.fs.PeekList(dir)
 		for _, entry := range entries {
@@ -61,29 +56,38 @@ func (p *Program) survey() {
 			}
 		}
 	}
-	p.own = nil // classify again
 }
 
 func (p *Program) hasSDK() bool {
 	return slices.ContainsFunc(sdkDistributions, func(name string) bool { return p.byName[name] != nil })
 }
 
-func (p *Program) readRequirements(d *distribution) {
+func (p *Program) requirements(d *distribution) []string {
 	if d.read {
-		return
+		return d.requires
 	}
 	d.read = true
 	text, _ := p.fs.Head(d.dir+"/METADATA", maxMetadata)
 	for line := range strings.Lines(string(text)) {
-		if !strings.HasPrefix(line, "Requires-Dist") {
-			continue
-		}
-		if match := requirement().FindStringSubmatch(line); match != nil && strings.Contains(line, "extra ==") {
-			d.extras = append(d.extras, normalize(match[1]))
-		} else if match != nil {
-			d.requires = append(d.requires, normalize(match[1]))
+		if strings.HasPrefix(line, "Requires-Dist") && !strings.Contains(line, "extra ==") {
+			if match := requirement().FindStringSubmatch(line); match != nil {
+				d.requires = append(d.requires, normalize(match[1]))
+			}
 		}
 	}
+	return d.requires
+}
+
+// requiredBy returns all that a project needs, short of what lies behind a model.
+func (p *Program) requiredBy(name string) map[string]bool {
+	all := map[string]bool{}
+	for queue := []string{normalize(name)}; len(queue) > 0; queue = queue[1:] {
+		if d := p.byName[queue[0]]; d != nil && !all[d.name] && !hasModel(d.name) {
+			queue = append(queue, p.requirements(d)...)
+		}
+		all[queue[0]] = true
+	}
+	return all
 }
 
 func (p *Program) installedBy(d *distribution) []string {
@@ -103,44 +107,14 @@ func (p *Program) installedBy(d *distribution) []string {
 	return d.files
 }
 
-// classify decides which installed packages are read without being needed.
+// classify finds the packages and the distribution of the entry point.
 func (p *Program) classify() {
-	if p.own != nil {
-		return
-	}
-	p.own, p.related, p.promising = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	starts := p.entryPackages()
-	for _, name := range starts {
-		p.own[name] = true
-	}
-	users := map[string][]*distribution{}
+	p.own = setOf(strings.Join(starts, " "))
 	for _, d := range p.distributions {
-		p.readRequirements(d)
-		for _, name := range d.requires {
-			users[name] = append(users[name], d)
-		}
-	}
-	note := func(d *distribution, set map[string]bool) {
-		for _, name := range p.installedBy(d) {
-			if set[name] = true; p.entry == nil && slices.Contains(starts, name) {
-				p.entry = d
-			}
-		}
-	}
-	seen := map[string]bool{}
-	for queue := slices.Concat(sdkDistributions, starts); len(queue) > 0; queue = queue[1:] {
-		for _, d := range users[queue[0]] {
-			if !seen[d.name] {
-				seen[d.name], queue = true, append(queue, d.name)
-				note(d, p.related)
-			}
-		}
-	}
-	for _, d := range p.distributions {
-		if slices.Contains(starts, d.name) {
-			note(d, p.related)
-		} else if slices.ContainsFunc(d.extras, func(name string) bool { return slices.Contains(sdkDistributions, name) }) {
-			note(d, p.promising)
+		usesSDK := slices.ContainsFunc(p.requirements(d), func(name string) bool { return slices.Contains(sdkDistributions, name) })
+		if p.entry == nil && (p.own[d.name] || usesSDK && slices.ContainsFunc(p.installedBy(d), func(name string) bool { return p.own[name] })) {
+			p.entry = d
 		}
 	}
 }
@@ -160,7 +134,7 @@ func (p *Program) entryPackages() []string {
 		names = []string{"bin/" + path.Base(plan.File)}
 	}
 	if file != nil {
-		names = append(names, wordsOf(file.Body).imports...)
+		names = append(names, importsOf(file.Body)...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return standard[name] })
 }
@@ -177,19 +151,15 @@ func (p *Program) isDependency(name, dir string) bool {
 	if !slices.Contains(p.search.Sites, dir) && (d == nil || path.Dir(d.dir) != dir) {
 		return false
 	}
-	p.classify()
-	return !p.own[name] && !p.related[name]
+	return !p.own[name]
 }
 
-// Promising implements [eval.Program].
-func (p *Program) Promising(need eval.Need) bool {
-	p.classify()
-	return p.promising[need.Package] || strings.Contains(need.Package, "mcp")
-}
+// Promising implements [eval.Program]. A package that uses an SDK is read at once.
+func (*Program) Promising(eval.Need) bool { return false }
 
 // Package names the distribution or project that holds the entry point.
 func (p *Program) Package() (name, version string) {
-	if p.classify(); p.entry != nil {
+	if p.entry != nil {
 		return strings.ReplaceAll(p.entry.name, "_", "-"), p.entry.version
 	}
 	dir := p.plan.Dir

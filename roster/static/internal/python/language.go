@@ -38,9 +38,13 @@ func (r *runtime) Global(name string) eval.Value {
 		return u
 	}
 	if otherBuiltins[name] {
-		return m.Part(r.unreadModule("builtins"), name)
+		u := m.Part(r.unreadModule("builtins"), name)
+		u.Inert = name == "id" || name == "hash"
+		return u
 	}
-	return m.NewUnknown("the undefined name %s", name)
+	u := m.NewUnknown("the undefined name %s", name)
+	r.mayFail(u)
+	return u
 }
 
 var otherBuiltins = setOf("aiter anext ascii bin breakpoint bytearray complex hash help hex id input memoryview oct")
@@ -58,8 +62,8 @@ func (r *runtime) Truthy(v eval.Value) cond.Cond {
 		return r.nonEmpty(r.m.Items(v))
 	case *eval.Object:
 		c := r.classOf(v)
-		if c.layout == mapping || c.layout == hashed {
-			return r.nonEmpty(r.keys(v))
+		if c.builtin && (c.layout == mapping || c.layout == hashed || c == r.viewClass) {
+			return r.nonEmpty(r.ownElements(v))
 		}
 		for _, name := range []string{"__bool__", "__len__"} {
 			if method := r.special(v, name); method != nil {
@@ -153,10 +157,16 @@ func (r *runtime) intrinsic(e *ir.Intrinsic, args []eval.Value) eval.Value {
 	case pyparse.DeleteItem:
 		m.Send(args[0], "__delitem__", args[1])
 	case pyparse.Unary:
-		if text(0) == "~" {
+		if method := r.special(args[1], unaryMethods[text(0)]); method != nil {
+			return m.Invoke(method)
+		} else if text(0) == "~" {
 			return m.Binary("-", -1, args[1], false)
 		}
 		return m.Binary(text(0), 0, args[1], false)
+	case pyparse.Iterable:
+		return m.Split(args[0], r.iterable)
+	case pyparse.Unpack:
+		return r.unpackable(args[0], args[1].(int), args[2] == true)
 	case pyparse.Slice:
 		return m.Invoke(&r.sliceClass.Object, args...)
 	case pyparse.Format:
@@ -181,6 +191,30 @@ func (r *runtime) intrinsic(e *ir.Intrinsic, args []eval.Value) eval.Value {
 	return eval.Null
 }
 
+var unaryMethods = map[string]string{"+": "__pos__", "-": "__neg__", "~": "__invert__"}
+
+// unpackable returns the elements of v, and throws unless there are count of them or,
+// with more set, at least as many.
+func (r *runtime) unpackable(v eval.Value, count int, more bool) eval.Value {
+	m := r.m
+	return m.Split(v, func(v eval.Value) eval.Value {
+		if isUnknown(v) {
+			r.mayFail(v)
+			return v
+		}
+		list, ok := v.(*eval.List)
+		if !ok {
+			list = r.listOf(v)
+		}
+		if values, exact := eval.Exact(m.Items(list)); !exact {
+			r.mayFail(m.Widen(eval.Any, m.Items(list)))
+		} else if len(values) < count || len(values) > count && !more {
+			return r.throw("ValueError", "the number of values does not fit")
+		}
+		return list
+	})
+}
+
 // Exec implements [eval.Language].
 func (r *runtime) Exec(s ir.Stmt) {
 	scope := r.m.Scope
@@ -188,7 +222,7 @@ func (r *runtime) Exec(s ir.Stmt) {
 	case *ir.With:
 		r.with(s)
 	case *ir.Annotate:
-		if c, ok := scope.Host.(*class); ok {
+		if c, ok := scope.Host.(*class); ok && !r.inModel() {
 			c.annotations = append(c.annotations, annotation{s.Name, s.Type, r.m.PC(), scope})
 		}
 	case *ir.Outer:
@@ -223,40 +257,6 @@ func (r *runtime) owner(name string, global bool) *eval.Scope {
 
 // Unpack implements [eval.Language]. Python has no such pattern.
 func (r *runtime) Unpack(*ir.Object, eval.Value, bool) {}
-
-// throw raises a built-in exception. Its result stands in if that is forgiven.
-func (r *runtime) throw(kind string, message eval.Value) eval.Value {
-	exception := r.m.NewObject(asClass(r.m.Own(&r.builtins.Object, kind)))
-	exception.Put("args", r.newTuple(eval.Certain(message)))
-	r.m.Throw(exception)
-	return r.m.NewUnknown("an operation that raises %s", kind)
-}
-
-// Catches implements [eval.Language].
-func (r *runtime) Catches(kind, thrown eval.Value) cond.Cond {
-	m := r.m
-	if kinds, ok := kind.(*eval.List); ok {
-		return r.anyItem(m.Items(kinds), func(kind eval.Value) cond.Cond { return r.Catches(kind, thrown) })
-	}
-	if u, ok := thrown.(*eval.Unknown); ok {
-		// What unread code throws is an ordinary error.
-		switch c := asClass(kind); {
-		case c != nil && c.model && (c.name == "Exception" || c.name == "BaseException"):
-			return cond.True
-		case c != nil && !c.derives(asClass(r.Global("Exception"))) && c.open == nil:
-			return cond.False
-		}
-		return m.Ask(u, kind)
-	}
-	c := asClass(thrown)
-	if c == nil {
-		c = r.classOf(thrown)
-	}
-	if c.open != nil && kind == r.Global("Exception") {
-		return cond.True
-	}
-	return r.isSubclass(c, kind)
-}
 
 // anyItem says when test holds of some item.
 func (r *runtime) anyItem(items []eval.Item, test func(eval.Value) cond.Cond) cond.Cond {

@@ -1,7 +1,10 @@
 package python
 
 import (
+	"cmp"
 	"embed"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,10 +14,10 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/pyparse"
 )
 
-// lib holds one model for each file's name. One that starts with an underscore
-// is only for other models.
+// lib holds the models, laid out as modules are, with those of the standard library
+// in stdlib. One whose name starts with an underscore is only for other models.
 //
-//go:embed lib/*.py
+//go:embed all:lib
 var lib embed.FS
 
 func setOf(words string) map[string]bool {
@@ -43,27 +46,60 @@ var standard = setOf(`
 	turtle turtledemo types typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser wsgiref
 	xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`)
 
+// partOfSome gives the first and last minor version that has a module, where not
+// all do. A build may also lack one of the optional modules.
+var (
+	partOfSome = map[[2]int]map[string]bool{
+		{11, 99}: setOf("tomllib"),
+		{14, 99}: setOf("annotationlib compression"),
+		{0, 11}:  setOf("asynchat asyncore distutils imp"),
+		{0, 12}: setOf(`aifc audioop cgi cgitb chunk crypt imghdr lib2to3 mailcap nis nntplib pipes sndhdr sunau telnetlib
+			uu xdrlib`),
+	}
+	optional = setOf("curses ensurepip idlelib readline tkinter turtle turtledemo venv")
+)
+
+// lasting are common modules, with those of their names that only some of these
+// versions have.
+var lasting, passing = setOf(`
+	abc argparse base64 collections collections.abc concurrent.futures contextlib contextvars copy csv dataclasses
+	datetime decimal difflib email.message email.utils functools gzip hashlib hmac html http io ipaddress itertools
+	json logging logging.handlers math mimetypes pathlib queue random re secrets shlex shutil string struct
+	subprocess sys tempfile textwrap threading time traceback types typing urllib.error urllib.parse urllib.request
+	uuid warnings weakref xml.etree.ElementTree zoneinfo`), setOf(`
+	base64.z85decode base64.z85encode concurrent.futures.InterpreterPoolExecutor contextlib.chdir copy.replace
+	csv.QUOTE_NOTNULL csv.QUOTE_STRINGS datetime.UTC decimal.IEEEContext decimal.IEEE_CONTEXT_MAX_BITS
+	functools.Placeholder hashlib.file_digest http.HTTPMethod io.Reader io.Writer io.text_encoding itertools.batched
+	logging.getHandlerByName logging.getHandlerNames logging.getLevelNamesMapping math.cbrt math.exp2 math.fma
+	math.sumprod mimetypes.guess_file_type pathlib.UnsupportedOperation queue.ShutDown random.binomialvariate
+	re.NOFLAG re.PatternError re.T re.TEMPLATE re.template sys.activate_stack_trampoline
+	sys.deactivate_stack_trampoline sys.exception sys.getunicodeinternedsize sys.is_remote_debug_enabled
+	sys.is_stack_trampoline_active sys.last_exc sys.monitoring sys.remote_exec threading.setprofile_all_threads
+	threading.settrace_all_threads types.CapsuleType types.get_original_bases typing.AsyncContextManager
+	typing.ContextManager typing.LiteralString typing.Never typing.NoDefault typing.NotRequired typing.ReadOnly
+	typing.Required typing.Self typing.TypeAliasType typing.TypeIs typing.TypeVarTuple typing.Unpack
+	typing.assert_never typing.assert_type typing.clear_overloads typing.dataclass_transform
+	typing.evaluate_forward_ref typing.get_overloads typing.get_protocol_members typing.is_protocol typing.override
+	typing.reveal_type urllib.parse.MAX_CACHE_SIZE urllib.request.FancyURLopener urllib.request.URLopener uuid.MAX
+	uuid.NIL uuid.main uuid.uuid6 uuid.uuid7 uuid.uuid8 warnings.deprecated`)
+
 var (
 	// preloaded modules are imported before any script, so none can shadow them.
 	preloaded = setOf("abc builtins codecs io os stat sys time")
-	// inert modules do nothing with what they are handed.
-	inert = setOf("atexit colorlog gc logging loguru pprint rich signal structlog traceback warnings")
-	// system packages, like the standard library, register no tools.
-	system = setOf("anyio click dotenv fastapi pydantic pydantic_core pydantic_settings starlette typer uvicorn yaml")
-	// mutating modules change the containers that they are handed.
-	mutating = setOf("bisect ctypes heapq operator")
+	// inert modules neither change what they are handed nor call it during start-up.
+	inert = setOf("atexit gc pprint signal traceback warnings")
+	// remote modules are how a program reaches the network.
+	remote = setOf("aiohttp http httpx requests socket urllib urllib3")
 
 	// aliases name the model that stands for a module.
 	aliases = map[string]string{
 		"_collections_abc":     "collections.abc",
-		"annotated_types":      "_constraints",
 		"fastapi":              "starlette",
 		"importlib_metadata":   "importlib.metadata",
 		"importlib_resources":  "importlib.resources",
 		"mcp.server.mcpserver": "mcp.server.fastmcp",
 		"mcp_types":            "mcp.types",
 		"posixpath":            "os.path",
-		"pydantic.dataclasses": "dataclasses",
 		"rich_click":           "click",
 		"tomli":                "tomllib",
 		"trio":                 "anyio",
@@ -80,24 +116,37 @@ func modelFile(name string) *ir.File {
 	if file, ok := modelFiles.Load(name); ok {
 		return file.(*ir.File)
 	}
-	text, err := lib.ReadFile("lib/" + name + ".py")
-	if err != nil {
+	var text []byte
+	for _, form := range []string{"lib/%s.py", "lib/%s/__init__.py", "lib/stdlib/%s.py", "lib/stdlib/%s/__init__.py"} {
+		if text == nil {
+			text, _ = lib.ReadFile(fmt.Sprintf(form, strings.ReplaceAll(name, ".", "/")))
+		}
+	}
+	if text == nil {
 		return nil
 	}
 	file, err := pyparse.Parse(name, text)
 	if err != nil {
 		panic(name + ": " + err.Error())
 	}
+	// Only the type checker needs to be told where native and its types come from.
+	file.Body.List = slices.DeleteFunc(file.Body.List, func(s ir.Stmt) bool {
+		do, ok := s.(*ir.Do)
+		return ok && slices.Equal(importsOf(do), []string{"native"})
+	})
 	file.Model = true
 	modelFiles.Store(name, file)
 	return file
 }
 
+// hasModel reports whether a program that imports a top-level module gets a model.
+func hasModel(name string) bool {
+	return aliases[name] != "" || name != "" && name[0] != '_' && name != "stdlib" && modelFile(name) != nil
+}
+
 // model returns the model of a module, or nil. It runs once, for all paths.
 func (r *runtime) model(name string) *module {
-	if alias, ok := aliases[name]; ok {
-		name = alias
-	}
+	name = cmp.Or(aliases[name], strings.TrimPrefix(name, "stdlib."))
 	mod, ok := r.models[name]
 	if ok {
 		return mod
@@ -107,6 +156,7 @@ func (r *runtime) model(name string) *module {
 		return nil
 	}
 	r.m.Everywhere(func() {
+		r.m.Guards = 0
 		mod = r.newModule(name, location{})
 		if mod.model, r.models[name] = true, mod; name == "builtins" {
 			r.builtins = mod
@@ -131,8 +181,7 @@ func (r *runtime) unreadModule(name string) *eval.Unknown {
 	if u == nil {
 		r.m.Everywhere(func() { u = r.m.NewUnknown("the module %s", name) })
 		u.Module, u.Type, u.Truthy, u.Site = name, eval.Composite, true, eval.Site{}
-		u.System = standard[top] && !mutating[top] || system[top] || name == "mcp.types"
-		u.Inert = inert[top]
+		u.System, u.Inert, u.Remote = standard[top], inert[top] || top == "logging", remote[top]
 		r.unread[name] = u
 	}
 	return u

@@ -93,27 +93,19 @@ func objectNatives() map[string]native {
 	return map[string]native{
 		"nothing": func(*runtime, *eval.Call) eval.Value { return eval.Null },
 		// unknown takes a phrase for the value, and what it is computed from.
-		"unknown": func(r *runtime, c *eval.Call) eval.Value {
-			u := r.m.Derive(eval.Any, c.Args[1:]...)
-			if u.System = true; u.From == nil {
-				u.What, _ = c.Arg(0).(string)
-			}
+		"unknown": (*runtime).unknown,
+		// undecided is unknown for the result of something that may also fail.
+		"undecided": func(r *runtime, c *eval.Call) eval.Value {
+			u := r.unknown(c)
+			r.mayFail(u)
 			return u
 		},
-		// system_name returns the name of a part of the standard library, or None.
-		"system_name": unary(func(r *runtime, v eval.Value) eval.Value {
-			if u, ok := v.(*eval.Unknown); ok && u.System && u.Name != "" {
-				return u.Name
-			} else if ok && u.System && len(u.From) > 0 && isUnknown(u.From[0]) {
-				return u.From[0].(*eval.Unknown).Name // of what was called
-			}
-			return eval.Null
-		}),
-		"plain":  unary((*runtime).plain),
-		"unread": onText(func(r *runtime, module string) eval.Value { return r.unreadModule(module) }),
-		"inert":  func(r *runtime, _ *eval.Call) eval.Value { return r.unreadModule("logging") },
-		"known":  unary(func(_ *runtime, v eval.Value) eval.Value { return !isUnknown(unbox(v)) }),
-		"new":    onClass(func(r *runtime, kind *class, _ *eval.Call) eval.Value { return r.allocate(kind) }),
+		"qualified_name": unary(func(_ *runtime, v eval.Value) eval.Value { return qualifiedName(v) }),
+		"plain":          unary((*runtime).plain),
+		"is_json":        unary(func(r *runtime, v eval.Value) eval.Value { return r.isJSON(v) }),
+		"unread":         onText(func(r *runtime, module string) eval.Value { return r.unreadModule(module) }),
+		"known":          unary(func(_ *runtime, v eval.Value) eval.Value { return !isUnknown(unbox(v)) }),
+		"new":            onClass(func(r *runtime, kind *class, _ *eval.Call) eval.Value { return r.allocate(kind) }),
 		// box returns a str, int or float as an instance of a class.
 		"box": binary(func(r *runtime, kind, v eval.Value) eval.Value {
 			c := asClass(kind)
@@ -145,7 +137,7 @@ func objectNatives() map[string]native {
 		"issubclass": binary(func(r *runtime, v, kind eval.Value) eval.Value {
 			if c := asClass(v); c != nil {
 				return r.m.Bool(r.isSubclass(c, kind))
-			} else if isForeign(v) && isOwn(kind) {
+			} else if qualifiedName(v) != "" && isOwnClass(kind) {
 				return false
 			} else if u, ok := v.(*eval.Unknown); ok {
 				return r.m.Bool(r.m.Ask(u, kind))
@@ -160,7 +152,7 @@ func objectNatives() map[string]native {
 				if name, ok := unbox(name).(string); ok {
 					return r.m.Member(c.Arg(0), name)
 				}
-				u := r.m.Derive(eval.Any, c.Args...)
+				u := r.undecided(eval.Any, c.Args...)
 				u.Host = &method{self: c.Arg(0)}
 				return u
 			})
@@ -208,6 +200,14 @@ func objectNatives() map[string]native {
 			}
 			return eval.Null
 		}),
+		// is_model tells whether a function stands for something that need not be one.
+		"is_model": unary(func(r *runtime, v eval.Value) eval.Value {
+			if bound, ok := hostOf(v).(*method); ok {
+				v = bound.function
+			}
+			f, ok := v.(*eval.Func)
+			return ok && f.Proto == nil && (f.Code == nil || f.File.Model)
+		}),
 		"parameters": unary((*runtime).parameters),
 		// flavour returns whether a function is async, and whether it is a generator.
 		"flavour": unary(func(r *runtime, v eval.Value) eval.Value {
@@ -225,12 +225,10 @@ func objectNatives() map[string]native {
 			}
 			return r.m.NewUnknown("a forward reference")
 		}),
-		"exec": runText(false),
-		"eval": runText(true),
-		"wait": unary((*runtime).await),
-		"advance": on(func(r *runtime, v eval.Value, c *eval.Call) eval.Value {
-			return r.orArgument(r.advance(v, func(eval.Value) cond.Cond { return cond.True }), c, 1)
-		}),
+		"exec":    runText(false),
+		"eval":    runText(true),
+		"wait":    unary((*runtime).await),
+		"advance": on((*runtime).next),
 
 		"text": unary((*runtime).Text),
 		"repr": unary((*runtime).repr),
@@ -245,6 +243,19 @@ func objectNatives() map[string]native {
 	}
 }
 
+func (r *runtime) unknown(c *eval.Call) eval.Value {
+	u := r.m.Derive(eval.Any, c.Args[1:]...)
+	if u.From == nil {
+		u.What, _ = c.Arg(0).(string)
+	}
+	return u
+}
+
+// next takes an iterator, and what to return if it has no more.
+func (r *runtime) next(iterator eval.Value, c *eval.Call) eval.Value {
+	return r.orArgument(r.advance(iterator, func(eval.Value) cond.Cond { return cond.True }), c, 1)
+}
+
 func (r *runtime) orMissing(c *eval.Call, i int) eval.Value {
 	if i < len(c.Args) {
 		return c.Args[i]
@@ -255,7 +266,9 @@ func (r *runtime) orMissing(c *eval.Call, i int) eval.Value {
 func containerNatives() map[string]native {
 	entries := func(part func(*runtime, eval.Entry) eval.Value) native {
 		return on(func(r *runtime, o *eval.Object, _ *eval.Call) eval.Value {
-			return r.m.NewList(r.project(o, func(e eval.Entry) eval.Value { return part(r, e) }))
+			view := r.m.NewObject(r.viewClass)
+			view.Host = &dictView{o, part}
+			return view
 		})
 	}
 	return map[string]native{
@@ -263,7 +276,12 @@ func containerNatives() map[string]native {
 			if isUnknown(v) {
 				return r.length(v)
 			}
-			return r.m.Send(v, "__len__")
+			if length := r.special(v, "__len__"); length != nil {
+				return r.m.Invoke(length)
+			} else if kind := r.classOf(v); kind.open != nil || kind.model && !kind.builtin {
+				return r.undecided(eval.Number, kind.open)
+			}
+			return r.throw("TypeError", "object has no len()")
 		}),
 		"hashable":  unary(func(r *runtime, v eval.Value) eval.Value { return !eval.Vague(r.key(v)) }),
 		"length":    unary((*runtime).length),
@@ -272,7 +290,6 @@ func containerNatives() map[string]native {
 		"contains":  binary(func(r *runtime, in, v eval.Value) eval.Value { return r.m.Bool(r.contains(in, v)) }),
 		"elements":  unary(func(r *runtime, v eval.Value) eval.Value { return r.m.NewList(slices.Clone(r.ownElements(v))) }),
 		"iter":      unary((*runtime).newIterator),
-		"next":      on(func(r *runtime, v eval.Value, c *eval.Call) eval.Value { return r.orArgument(r.next(v), c, 1) }),
 		"holds_one": binary((*runtime).holdsOne),
 		"range":     pure(eval.Sequence, makeRange),
 		"reversed":  func(r *runtime, c *eval.Call) eval.Value { return r.m.NewList(reversed(r.m.Elements(c.Arg(0)))) },
@@ -326,6 +343,7 @@ func (r *runtime) remember(cache *eval.Object, c *eval.Call) eval.Value {
 					paths = o.Born()
 				}
 				var v eval.Value
+				m.Guards = 0
 				if m.On(paths, func() { v = m.Invoke(c.Arg(2), key) }) != cond.False {
 					r.put(cache, key, v)
 				}
@@ -363,6 +381,14 @@ func (r *runtime) plain(v eval.Value) eval.Value {
 		return v
 	}
 	return m.NewUnknown("a %s as JSON", r.classOf(v).name)
+}
+
+// isJSON reports whether v holds nothing that json.dumps would refuse.
+func (r *runtime) isJSON(v eval.Value) bool {
+	return !slices.ContainsFunc(r.m.Reach(v), func(v eval.Value) bool {
+		layout := r.classOf(v).layout
+		return layout == plain || layout == hashed
+	})
 }
 
 func makeRange(a *args) any {

@@ -18,6 +18,8 @@ var methodNames = map[string]string{
 	"|": "or", "&": "and", "^": "xor", "<<": "lshift", ">>": "rshift", "<": "lt", "<=": "le", ">": "gt", ">=": "ge",
 }
 
+var reflections = map[string]string{"<": "__gt__", "<=": "__ge__", ">": "__lt__", ">=": "__le__"}
+
 // Binary implements [eval.Language].
 func (r *runtime) Binary(op string, x, y eval.Value, inPlace bool) eval.Value {
 	m := r.m
@@ -40,13 +42,21 @@ func (r *runtime) Binary(op string, x, y eval.Value, inPlace bool) eval.Value {
 		return v
 	}
 	name := methodNames[op]
-	if method := r.special(x, "__i"+name+"__"); inPlace && method != nil {
-		return m.Invoke(method, y)
-	} else if method := r.special(x, "__"+name+"__"); method != nil {
-		return m.Invoke(method, y)
-	} else if method := r.special(y, "__r"+name+"__"); method != nil {
-		return m.Invoke(method, x)
+	attempts := []struct {
+		method      string
+		self, other eval.Value
+	}{{"__i" + name + "__", x, y}, {"__" + name + "__", x, y}, {cmp.Or(reflections[op], "__r"+name+"__"), y, x}}
+	for i, a := range attempts {
+		if method := r.special(a.self, a.method); method != nil && (i > 0 || inPlace) {
+			if v := m.Invoke(method, a.other); v != r.Global("NotImplemented") {
+				return v
+			}
+		}
 	}
+	if (eval.Nullish(x) || eval.Nullish(y)) && !isUnknown(x) && !isUnknown(y) {
+		return r.throw("TypeError", "an operand is None")
+	}
+	r.mayFail(x, y)
 	if u, ok := x.(*eval.Unknown); ok && !eval.Vague(y) && (op[0] == '<' || op[0] == '>') {
 		return m.Bool(m.Ask(u, [2]eval.Value{op, y}))
 	}
@@ -74,11 +84,14 @@ func (r *runtime) primitive(op string, x, y eval.Value, inPlace bool) eval.Value
 	times, repeats := asInt(y)
 	switch xText, yText := eval.TypeOf(x) == eval.String, eval.TypeOf(y) == eval.String; {
 	case op == "+" && (xText && (yText || isUnknown(y)) || yText && isUnknown(x)):
+		if !xText || !yText {
+			r.mayFail(x, y)
+		}
 		return m.Concat(r.asText(x), r.asText(y))
 	case op == "+" && isList && inPlace && r.classOf(list).derives(r.listClass):
 		m.Append(list, m.Elements(y)...)
 		return list
-	case op == "+" && (isList || isUnknown(x) && eval.TypeOf(y) == eval.Sequence):
+	case op == "+" && (isList && (isUnknown(y) || eval.TypeOf(y) == eval.Sequence) || isUnknown(x) && eval.TypeOf(y) == eval.Sequence):
 		sum := m.NewList(slices.Concat(m.Elements(x), m.Elements(y)))
 		if isList {
 			sum.Kind = list.Kind
@@ -232,7 +245,7 @@ func (r *runtime) compare(x, y eval.Value) (order int, ok bool) {
 		as, aExact := eval.Exact(r.m.Items(a))
 		bs, bExact := eval.Exact(r.m.Items(b))
 		for i := range min(len(as), len(bs)) {
-			if order, ok := r.compare(as[i], bs[i]); order != 0 || !ok {
+			if order, ok := r.compare(as[i], bs[i]); as[i] != bs[i] && (order != 0 || !ok) {
 				return order, ok
 			}
 		}
@@ -259,7 +272,16 @@ func (r *runtime) equal(x, y eval.Value) cond.Cond {
 	if x == y {
 		return cond.True
 	}
+	if mod := moduleOf(m.Own(r.modules, y)); hostOf(x) == (foreignName{}) && mod != nil && !mod.model {
+		return cond.False
+	}
 	if isUnknown(x) || isUnknown(y) {
+		// An unknown value can equal an object that it is not.
+		for _, v := range []eval.Value{x, y} {
+			if t := eval.TypeOf(v); !isUnknown(v) && (t == eval.Sequence || t == eval.Composite && r.special(v, "__eq__") != nil) {
+				return m.Maybe(x, y)
+			}
+		}
 		return m.Same(x, y)
 	}
 	if a, ok := asFloat(x); ok {
@@ -272,9 +294,9 @@ func (r *runtime) equal(x, y eval.Value) cond.Cond {
 			continue
 		}
 		if eq := r.special(pair[0], "__eq__"); eq != nil {
-			return m.Where(m.Invoke(eq, pair[1]), func(v eval.Value) cond.Cond {
-				return m.And(m.Truth(v), cond.Of(v != r.Global("NotImplemented")))
-			})
+			if v := m.Invoke(eq, pair[1]); v != r.Global("NotImplemented") {
+				return m.Where(v, func(v eval.Value) cond.Cond { return m.And(m.Truth(v), cond.Of(v != r.Global("NotImplemented"))) })
+			}
 		}
 	}
 	return r.identical(x, y)

@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"regexp/syntax"
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/rollcall/rollcall/roster/internal/document"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -16,6 +14,7 @@ import (
 
 // args are the known arguments of a pure function. A list is a slice.
 type args struct {
+	r      *runtime
 	values []eval.Value
 	steps  int  // to charge beyond the size of the arguments
 	wrong  bool // one was not of the type that was asked for
@@ -43,10 +42,13 @@ func pure(t eval.Type, f func(*args) any) native {
 	return func(r *runtime, c *eval.Call) eval.Value {
 		m := r.m
 		return m.SplitAll(c.Args, func(values []eval.Value) eval.Value {
-			a := &args{values: make([]eval.Value, len(values))}
+			a := &args{r: r, values: make([]eval.Value, len(values))}
 			for i, v := range values {
 				switch v := unbox(v).(type) {
 				case *eval.Unknown:
+					if t == eval.Any || t == eval.Number { // it is parsed
+						r.mayFail(v)
+					}
 					return m.Derive(t, values...)
 				case *eval.List:
 					elements, exact := eval.Exact(m.Items(v))
@@ -66,7 +68,7 @@ func pure(t eval.Type, f func(*args) any) native {
 			if kind, ok := result.(raised); ok && !a.wrong {
 				return r.throw(string(kind), "")
 			} else if result == nil || a.wrong {
-				return m.Derive(t, values...)
+				return r.undecided(t, values...)
 			}
 			return r.value(result)
 		})
@@ -152,42 +154,4 @@ func decoder(notation document.Syntax) native {
 		}
 		return root
 	})
-}
-
-// matchAll returns up to a number of matches of a pattern in a text, each as the
-// spans of its groups, and before them the names of those groups. Its arguments
-// are the pattern, in Go's syntax, the text and that number.
-func matchAll(a *args) any {
-	const (
-		maxWork    = 1 << 24 // instructions of the pattern, times bytes of text
-		maxForeign = 1 << 12 // bytes of text in which offsets are not positions
-	)
-	pattern, text := a.text(0), a.text(1)
-	// Go's classes hold only ASCII, and its $ does not match before a last newline.
-	if strings.Contains(pattern, "$") && strings.HasSuffix(text, "\n") && !strings.Contains(pattern, "(?m") ||
-		!isASCII(text) && (strings.ContainsFunc(text, isForeignWord) || len(text) > maxForeign) {
-		return nil
-	}
-	tree, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil {
-		return nil
-	}
-	program, _ := syntax.Compile(tree.Simplify())
-	work := len(program.Inst) * (len(text) + 64)
-	if a.steps = min(work, maxWork) / 16; work > maxWork {
-		return nil
-	}
-	re := regexp.MustCompile(pattern)
-	matches := []any{re.SubexpNames()}
-	for _, spans := range re.FindAllStringSubmatchIndex(text, a.number(2)) {
-		for i := 0; len(text) <= maxForeign && i < len(spans); i++ {
-			spans[i] = position(text, spans[i])
-		}
-		matches = append(matches, spans)
-	}
-	return matches
-}
-
-func isForeignWord(c rune) bool {
-	return c > unicode.MaxASCII && unicode.In(c, unicode.Letter, unicode.Number, unicode.White_Space)
 }

@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
@@ -29,6 +30,7 @@ type Program struct {
 	locations   map[string]location
 	expressions map[string]ir.Expr
 	words       map[*ir.Func]words
+	outlines    map[string]*outline
 }
 
 type parsed struct {
@@ -41,9 +43,10 @@ func New(fsys *imagefs.FS, plan *launch.Plan) *Program {
 	p := &Program{
 		fs: fsys, plan: plan,
 		files: map[string]parsed{}, locations: map[string]location{},
-		expressions: map[string]ir.Expr{}, words: map[*ir.Func]words{},
+		expressions: map[string]ir.Expr{}, words: map[*ir.Func]words{}, outlines: map[string]*outline{},
 	}
 	p.survey()
+	p.classify()
 	return p
 }
 
@@ -70,9 +73,18 @@ type runtime struct {
 	arguments *eval.List   // sys.argv
 	natives   map[string]*eval.Func
 	unread    map[string]*eval.Unknown // modules, by name
-	marks     map[string]bool          // attributes that the program puts on functions and classes
+	attempt   *attempt                 // the innermost, or nil
+	attempted map[string]attemptedModule
+	patterns  map[[4]any]pattern
+
+	// What unread code may have done: set a variable, changed a path, written a module.
+	setters, touched       map[string]*eval.Unknown
+	writesCode, mayInstall bool
+	called                 map[method]cond.Cond // where it was handed a function
+	deadline               *eval.Unknown        // the innermost context manager that was not read
 
 	jobs    []*job
+	started []*job // tasks that have yet to be interleaved
 	mounted []*job
 	sleeps  map[eval.Site]int
 }
@@ -82,7 +94,8 @@ func (p *Program) Run(m *eval.Machine) {
 	r := &runtime{
 		Program: p, m: m, process: process.New(m, p.fs, p.plan),
 		models: map[string]*module{}, natives: map[string]*eval.Func{}, unread: map[string]*eval.Unknown{},
-		marks: map[string]bool{}, sleeps: map[eval.Site]int{},
+		patterns: map[[4]any]pattern{}, sleeps: map[eval.Site]int{},
+		attempted: map[string]attemptedModule{}, setters: map[string]*eval.Unknown{}, touched: map[string]*eval.Unknown{}, called: map[method]cond.Cond{},
 	}
 	m.Lang = r
 	r.boot()
@@ -110,6 +123,7 @@ func (r *runtime) boot() {
 
 func (r *runtime) start() {
 	plan := r.plan
+	r.customize()
 	var entry eval.Value
 	switch {
 	case plan.Source != "":
@@ -129,6 +143,19 @@ func (r *runtime) start() {
 	}
 }
 
+// customize runs what the module site does before the program.
+func (r *runtime) customize() {
+	for _, line := range r.search.Hooks {
+		file, err := pyparse.Parse("", []byte(line))
+		r.execute(r.newModule("site", location{}), file, err)
+	}
+	for _, name := range []string{"sitecustomize", "usercustomize"} {
+		if where := r.find(r.search.Dirs[r.search.Scripts:], name); where.form != absent {
+			r.load(name, where)
+		}
+	}
+}
+
 // runModule runs a module as python -m does.
 func (r *runtime) runModule(name string) {
 	dirs := r.searchDirs()
@@ -145,10 +172,7 @@ func (r *runtime) runModule(name string) {
 		r.m.Gap("the module " + name + " is not in the image")
 		return
 	}
-	main := r.newModule("__main__", where)
-	parent, _, _ := cutLast(name)
-	main.Put("__package__", parent)
-	r.run(main, where)
+	r.run("__main__", packageOf(name, where), where)
 }
 
 // cutLast splits a dotted name before its last part.

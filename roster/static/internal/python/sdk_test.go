@@ -91,8 +91,6 @@ func serve(t *testing.T, e example) *roster.Roster {
 	for i, tool := range r.Tools {
 		properties, _ := tool.InputSchema["properties"].(map[string]any)
 		r.Tools[i].Parameters = slices.Collect(maps.Keys(properties))
-		delete(tool.InputSchema, "title") // these two say nothing of the source
-		delete(tool.InputSchema, "additionalProperties")
 	}
 	return r
 }

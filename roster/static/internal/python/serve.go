@@ -51,10 +51,20 @@ func serverNatives() map[string]native {
 
 		"assume": effect(func(r *runtime, text string, _ *eval.Call) { r.m.Assume("%s", text) }),
 
+		"library": effect(func(r *runtime, name string, c *eval.Call) { r.m.Libraries[name], _ = c.Arg(1).(string) }),
+
 		"spawn": effect(func(r *runtime, callback eval.Value, _ *eval.Call) {
-			r.jobs = append(r.jobs, &job{when: r.m.PC(), callback: callback, site: r.m.Site})
+			task := &job{when: r.m.PC(), callback: callback, site: r.m.Site}
+			r.jobs, r.started = append(r.jobs, task), append(r.started, task)
+		}),
+		// later takes a function that only a request can have called.
+		"later": effect(func(r *runtime, callback eval.Value, _ *eval.Call) {
+			r.jobs = append(r.jobs, &job{when: r.m.PC(), callback: callback, cause: r.m.NewUnknown("a request to the application"), site: r.m.Site})
 		}),
 		"sleep": func(r *runtime, _ *eval.Call) eval.Value {
+			if r.interleave(); r.deadline != nil {
+				r.mayFail(r.deadline)
+			}
 			if r.sleeps[r.m.Site]++; r.sleeps[r.m.Site] > maxSleeps {
 				r.wait()
 			}
@@ -86,8 +96,8 @@ func (r *runtime) serve(o *eval.Object, transport eval.Value) {
 	if m.Send(o, "_open", transport); m.Running() {
 		name, _ := transport.(string)
 		m.Serve(s, name)
-		// A handler of the program's own may read anything that a job changes.
-		r.runJobs(true, m.Own(o, "_owner") == eval.Missing)
+		r.interleave()
+		r.runJobs(true)
 		paths := m.PC()
 		m.Catch(func() { r.list(s) })
 		m.Resume(paths)
@@ -117,9 +127,10 @@ func (r *runtime) list(s *eval.Server) {
 // declare takes a server, a place, and the parts of [eval.Tool] in their order.
 func (r *runtime) declare(server *eval.Object, c *eval.Call) {
 	site, _ := c.Arg(1).(eval.Site)
-	off, _ := c.Arg(7).(string)
+	off, _ := c.Arg(8).(string)
 	r.m.Declare(server.Host.(*eval.Server), eval.Tool{
-		Site: site, Name: c.Arg(2), Title: c.Arg(3), Description: c.Arg(4), Schema: c.Arg(5), Annotations: c.Arg(6), Off: off,
+		Site: site, Name: c.Arg(2), Title: c.Arg(3), Description: c.Arg(4), Schema: c.Arg(5), Annotations: c.Arg(6),
+		Extra: c.Arg(7), Off: off,
 	})
 }
 
@@ -136,7 +147,7 @@ func (r *runtime) wait() {
 // finish runs what is left once the main flow is over.
 func (r *runtime) finish() {
 	m := r.m
-	r.runJobs(false, false)
+	r.runJobs(false)
 	// Which of several servers in one application answers depends on the URL.
 	for i := 0; i < len(r.mounted); i++ {
 		mount, others := r.mounted[i], cond.False
@@ -152,8 +163,14 @@ func (r *runtime) finish() {
 
 // runJobs runs those that could matter. While a server is answering, even one
 // that is sure to run may not have done so yet.
-func (r *runtime) runJobs(racing, everyTask bool) {
+func (r *runtime) runJobs(racing bool) {
 	m := r.m
+	callbacks := make([]eval.Value, len(r.jobs))
+	for i, j := range r.jobs {
+		callbacks[i] = j.callback
+	}
+	// One search for all is enough where none matters.
+	matter := r.reachOf(callbacks...).server
 	for i := 0; i < len(r.jobs) && m.Running(); i++ {
 		j := r.jobs[i]
 		m.Spend(1)
@@ -165,11 +182,11 @@ func (r *runtime) runJobs(racing, everyTask bool) {
 		site := m.Site
 		m.Site = j.site
 		m.When(paths, func() {
-			run := func() { r.callModel("_runner", "drive", j.callback) }
+			run := func() { r.drive(j.callback) }
 			switch {
 			case j.cause == nil && !racing:
 				m.On(m.PC(), func() { m.Catch(run) })
-			case (j.cause != nil || !everyTask) && !r.concernsServer(j.callback):
+			case i < len(callbacks) && !matter, !r.reachOf(j.callback).server:
 			case j.cause == nil:
 				m.Perhaps(m.NewUnknown("how far a background task has got"), run)
 			default:
@@ -177,6 +194,32 @@ func (r *runtime) runJobs(racing, everyTask bool) {
 			}
 		})
 		m.Site = site
+	}
+}
+
+// drive runs a job, whose errors are nobody else's.
+func (r *runtime) drive(callback eval.Value) {
+	guards, deadline := r.m.Guards, r.deadline
+	r.m.Guards, r.deadline = 0, nil
+	r.callModel("_runner", "drive", callback)
+	r.m.Guards, r.deadline = guards, deadline
+}
+
+// interleave lets the tasks and threads that were started get some way, as they
+// may whenever the running one waits.
+func (r *runtime) interleave() {
+	started := r.started
+	r.started = nil
+	for _, task := range started {
+		s := r.reachOf(task.callback)
+		if assigned, changed := s.targets(); !s.server && (len(assigned)+len(changed) > 0 || s.setsVariables()) {
+			r.m.When(task.when, func() {
+				r.m.Perhaps(r.m.NewUnknown("how far a background task has got"), func() { r.drive(task.callback) })
+			})
+		}
+		if !r.m.Implies(task.when, r.m.PC()) {
+			r.started = append(r.started, task)
+		}
 	}
 }
 

@@ -1,11 +1,14 @@
 package python
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
@@ -13,8 +16,10 @@ import (
 // stringMethods are those of str, and the conversions, that are written in Go.
 // The model of builtins gives them their defaults and keywords.
 var stringMethods = map[string]native{
-	"lower":      sameSetting(func(a *args) any { return strings.ToLower(a.text(0)) }),
-	"upper":      sameSetting(func(a *args) any { return strings.ToUpper(a.text(0)) }),
+	"lower":      sameSetting(func(a *args) any { return changeCase(a.text(0), strings.ToLower) }),
+	"upper":      sameSetting(func(a *args) any { return changeCase(a.text(0), strings.ToUpper) }),
+	"splitlines": pure(eval.Sequence, splitLines),
+	"quote":      pure(eval.String, quoteJSON),
 	"strip":      sameSetting(func(a *args) any { return strings.TrimFunc(a.text(0), a.characters(1)) }),
 	"lstrip":     pure(eval.String, func(a *args) any { return strings.TrimLeftFunc(a.text(0), a.characters(1)) }),
 	"rstrip":     pure(eval.String, func(a *args) any { return strings.TrimRightFunc(a.text(0), a.characters(1)) }),
@@ -48,18 +53,12 @@ var stringMethods = map[string]native{
 		}
 		return nil
 	}),
-	"encode": pure(eval.Any, func(a *args) any { return bytes(a.text(0)) }),
-	"decode": pure(eval.String, func(a *args) any { return string(as[bytes](a, 0)) }),
+	"encode": pure(eval.Any, func(a *args) any { return bytes(a.encoded(a.text(0))) }),
+	"decode": pure(eval.String, func(a *args) any { return a.encoded(string(as[bytes](a, 0))) }),
 	"chr":    pure(eval.String, func(a *args) any { return string(rune(a.number(0))) }),
 	"ord":    pure(eval.Number, func(a *args) any { return int([]rune(a.text(0) + " ")[0]) }),
 	"int":    pure(eval.Number, toInt),
-	"log10": pure(eval.Number, func(a *args) any {
-		if f, ok := asFloat(a.values[0]); ok && f > 0 {
-			return math.Log10(f)
-		}
-		return nil
-	}),
-	"float": pure(eval.Number, toFloat),
+	"float":  pure(eval.Number, toFloat),
 }
 
 // sameSetting is [pure] for a change of case or outer spaces. A setting stays
@@ -74,6 +73,58 @@ func sameSetting(f func(*args) any) native {
 			return known(r, &eval.Call{Args: append([]eval.Value{v}, c.Args[min(1, len(c.Args)):]...)})
 		})
 	}
+}
+
+// changeCase returns nil for the letters that Python maps in a way of its own.
+func changeCase(text string, change func(string) string) any {
+	if !isASCII(text) && strings.ContainsAny(text, "ßİŉǰΣΐΰﬀﬁﬂﬃﬄﬅﬆ") {
+		return nil
+	}
+	return change(text)
+}
+
+// encoded returns text if its bytes are the same in the encoding that is the second
+// argument as in UTF-8.
+func (a *args) encoded(text string) string {
+	name := strings.ReplaceAll(normalize(a.text(1)), "_", "")
+	same := name == "utf8" || isASCII(text) && (name == "ascii" || name == "latin1")
+	a.wrong = a.wrong || !same || !utf8.ValidString(text)
+	return text
+}
+
+var lineEnd = lazily("\r\n|[\n\r\v\f\x1c-\x1e\u0085\u2028\u2029]")
+
+func splitLines(a *args) any {
+	text, keep, start, lines := a.text(0), as[bool](a, 1), 0, []string{}
+	a.r.m.Spend(len(text) / 4)
+	for _, end := range lineEnd().FindAllStringIndex(text, -1) {
+		if keep {
+			end[0] = end[1]
+		}
+		lines, start = append(lines, text[start:end[0]]), end[1]
+	}
+	if start < len(text) {
+		lines = append(lines, text[start:])
+	}
+	return lines
+}
+
+// quoteJSON takes a string, and whether to escape all that is not ASCII.
+func quoteJSON(a *args) any {
+	out := []byte{'"'}
+	for _, c := range a.text(0) {
+		switch i := strings.IndexRune("\"\\\n\r\t\b\f", c); {
+		case i >= 0:
+			out = append(out, '\\', `"\nrtbf`[i])
+		case c < ' ' || c > '~' && as[bool](a, 1):
+			for _, unit := range utf16.AppendRune(nil, c) {
+				out = fmt.Appendf(out, `\u%04x`, unit)
+			}
+		default:
+			out = utf8.AppendRune(out, c)
+		}
+	}
+	return string(out) + `"`
 }
 
 func all(test func(rune) bool) native {

@@ -10,44 +10,61 @@ import (
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
-	"github.com/rollcall/rollcall/roster/static/internal/process"
 )
 
 const (
-	defaultMinor = 12  // of Python 3, where no folder's name tells
-	lookupSteps  = 100 // for looking up a path
+	lookupSteps = 100 // for looking up a path
 )
 
 // systemNatives let models see the process and the image's files.
 var systemNatives = map[string]native{
-	"variable":        onText(func(r *runtime, name string) eval.Value { return r.orNone(r.process.Variable(name)) }),
+	"variable": onText((*runtime).variable),
+	// given_variable is for a variable that is no setting of the program's.
+	"given_variable": onText(func(r *runtime, name string) eval.Value {
+		given := eval.Null
+		if text, ok := r.plan.Env[name]; ok {
+			given = r.process.Text(text, "the value of "+name)
+		}
+		if os := r.models["os"]; os != nil {
+			return r.m.Send(r.m.Member(r.m.Own(&os.Object, "environ"), "_changes"), "get", name, given)
+		}
+		return given
+	}),
 	"variables":       func(r *runtime, _ *eval.Call) eval.Value { return r.m.NewList(r.process.Variables()) },
 	"more_variables":  func(r *runtime, _ *eval.Call) eval.Value { return r.m.NewList(r.process.More(eval.MoreVariables)) },
 	"given_arguments": func(r *runtime, c *eval.Call) eval.Value { return r.process.Given(c.Arg(0)) },
 	"option":          (*runtime).option,
 	"argv":            func(r *runtime, _ *eval.Call) eval.Value { return r.argv() },
 	"cwd":             func(r *runtime, _ *eval.Call) eval.Value { return r.process.Dir() },
-	"minor":           func(r *runtime, _ *eval.Call) eval.Value { return r.minorVersion() },
-	"sys_path":        func(r *runtime, _ *eval.Call) eval.Value { return r.path },
-	"modules":         func(r *runtime, _ *eval.Call) eval.Value { return r.modules },
+	"first_folder":    func(r *runtime, _ *eval.Call) eval.Value { return r.plan.Dir },
+	"optimized":       func(r *runtime, _ *eval.Call) eval.Value { return r.optimization() > 0 },
+	"minor": func(r *runtime, _ *eval.Call) eval.Value {
+		if minor, known := r.minorVersion(); known {
+			return minor
+		}
+		return r.m.Part(r.unreadModule("sys"), "version_info")
+	},
+	"sys_path": func(r *runtime, _ *eval.Call) eval.Value { return r.path },
+	"modules":  func(r *runtime, _ *eval.Call) eval.Value { return r.modules },
 
 	"current_file": func(r *runtime, _ *eval.Call) eval.Value { return r.m.Site.File.Path },
 
-	"kind_of":     onPath((*process.Process).Kind),
-	"read":        unary((*runtime).read),
-	"list_folder": unary(func(r *runtime, name eval.Value) eval.Value { return r.existing(name, r.process.List(unbox(name))) }),
-	"dotenv":      unary((*runtime).dotenv),
-	"real_path":   onPath((*process.Process).Real),
+	"kind_of":     onFile("", func(r *runtime, name eval.Value) eval.Value { return r.orNone(r.process.Kind(name)) }),
+	"read":        onFile("", func(r *runtime, name eval.Value) eval.Value { return r.existing(name, r.process.Read(name)) }),
+	"list_folder": onFile("/", func(r *runtime, name eval.Value) eval.Value { return r.existing(name, r.process.List(name)) }),
+	"dotenv":      onFile("", (*runtime).dotenv),
+	"real_path":   unary(func(r *runtime, name eval.Value) eval.Value { return r.process.Real(unbox(name)) }),
 	"clean_path":  pure(eval.String, func(a *args) any { return path.Clean(a.text(0)) }),
-	"will_write": onText(func(r *runtime, name string) eval.Value {
-		r.process.Write(name, eval.Null)
-		return eval.Null
+	"chdir":       effect(func(r *runtime, name eval.Value, _ *eval.Call) { r.process.Chdir(unbox(name)) }),
+	"make_folder": effect(func(r *runtime, name eval.Value, _ *eval.Call) { r.process.Mkdir(unbox(name)) }),
+	"write": effect(func(r *runtime, name eval.Value, c *eval.Call) {
+		text, known := name.(string)
+		r.writesCode = r.writesCode || known && path.Ext(text) == ".py"
+		r.process.Write(name, c.Arg(1))
 	}),
-
-	"make_folder": unary(func(r *runtime, name eval.Value) eval.Value {
-		r.process.Mkdir(unbox(name))
-		return eval.Null
-	}),
+	"run_program": func(r *runtime, c *eval.Call) eval.Value {
+		return r.callUnknown(r.m.Part(r.unreadModule("subprocess"), "run"), c)
+	},
 
 	"installed": onText(func(r *runtime, name string) eval.Value {
 		if d := r.byName[normalize(name)]; d != nil {
@@ -60,8 +77,14 @@ var systemNatives = map[string]native{
 		return r.value(slices.Sorted(maps.Keys(r.byName)))
 	},
 	"import_module": onText(func(r *runtime, name string) eval.Value { return r.importModule(name) }),
-	"locate":        onText((*runtime).locateModule),
-	"new_module":    onText(func(r *runtime, name string) eval.Value { return &r.newModule(name, location{}).Object }),
+	// import_from takes a package and a name that may be one of its modules.
+	"import_from": effect(func(r *runtime, from string, c *eval.Call) {
+		if name, ok := c.Arg(1).(string); ok {
+			r.tryImport(from + "." + name)
+		}
+	}),
+	"locate":     onText((*runtime).locateModule),
+	"new_module": onText(func(r *runtime, name string) eval.Value { return &r.newModule(name, location{}).Object }),
 	"run_file": binary(func(r *runtime, into, file eval.Value) eval.Value {
 		if name, ok := file.(string); ok && moduleOf(into) != nil {
 			return r.fill(moduleOf(into), locate(name))
@@ -81,12 +104,30 @@ func onText(f func(*runtime, string) eval.Value) native {
 	})
 }
 
-func (p *Program) minorVersion() int {
+// minorVersion returns that of Python 3, if a folder's name or the image tells.
+func (p *Program) minorVersion() (int, bool) {
 	_, version, _ := strings.Cut(cmp.Or(p.search.Version, p.plan.Env["PYTHON_VERSION"]), ".")
-	if minor, err := strconv.Atoi(topLevel(version)); err == nil {
-		return minor
+	minor, err := strconv.Atoi(topLevel(version))
+	return minor, err == nil
+}
+
+// optimization returns 1 where assertions are dropped, and 2 where docstrings are too.
+func (p *Program) optimization() int {
+	text := p.plan.Env["PYTHONOPTIMIZE"]
+	level, err := strconv.Atoi(text)
+	if err != nil && text != "" {
+		return 1
 	}
-	return defaultMinor
+	return level
+}
+
+// variable returns the value of an environment variable, or None.
+func (r *runtime) variable(name string) eval.Value {
+	v := r.orNone(r.process.Variable(name))
+	if setter := r.setters[name]; setter != nil {
+		return r.m.Select(r.m.Ask(setter, name), r.m.Derive(eval.String, setter), v)
+	}
+	return v
 }
 
 // option takes the name of a command-line option, whether it is a flag, and its
@@ -119,9 +160,16 @@ func (r *runtime) argv() eval.Value {
 	return r.arguments
 }
 
-// onPath makes a native that gives None where a path leads nowhere.
-func onPath(f func(*process.Process, eval.Value) eval.Value) native {
-	return unary(func(r *runtime, name eval.Value) eval.Value { return r.orNone(f(r.process, unbox(name))) })
+// onFile makes a native that looks at a file or, with a slash, into a folder.
+func onFile(suffix string, look func(*runtime, eval.Value) eval.Value) native {
+	return unary(func(r *runtime, name eval.Value) eval.Value {
+		return r.m.Split(r.process.Abs(unbox(name)), func(name eval.Value) eval.Value {
+			if text, ok := name.(string); ok && r.toucher(text+suffix) != nil {
+				return r.undecided(eval.Any, r.toucher(text+suffix))
+			}
+			return look(r, name)
+		})
+	})
 }
 
 func (r *runtime) orNone(v eval.Value) eval.Value {
@@ -136,19 +184,9 @@ func (r *runtime) existing(name, v eval.Value) eval.Value {
 	})
 }
 
-func (r *runtime) read(name eval.Value) eval.Value {
-	return r.m.Split(r.existing(name, r.process.Read(unbox(name))), func(content eval.Value) eval.Value {
-		if text, ok := content.(string); ok {
-			r.m.Spend(len(text) / 16)
-			return strings.ReplaceAll(text, "\r\n", "\n")
-		}
-		return content
-	})
-}
-
 // dotenv returns the variables of a .env file, or None.
 func (r *runtime) dotenv(name eval.Value) eval.Value {
-	return r.m.Split(r.process.Read(unbox(name)), func(content eval.Value) eval.Value {
+	return r.m.Split(r.process.Read(name), func(content eval.Value) eval.Value {
 		if text, ok := content.(string); ok {
 			return r.process.Dotenv(text, r.newDict())
 		} else if content == eval.Missing {
@@ -160,20 +198,13 @@ func (r *runtime) dotenv(name eval.Value) eval.Value {
 
 // locateModule returns the file and the folders of a module, or None.
 func (r *runtime) locateModule(name string) eval.Value {
-	dirs := r.searchDirs()
-	var where location
-	for i, part := range strings.Split(name, ".") {
-		if i == 0 && standard[part] {
-			return r.m.ListOf(r.unreadModule(name), eval.Null)
-		} else if i > 0 {
-			part, dirs = "."+part, where.dirs
-		}
-		if where = r.find(dirs, part); where.form == absent {
-			if i == 0 && !r.hasSDK() {
-				return r.m.Select(r.mayBeInstalled(part), r.m.ListOf(r.unreadModule(part), eval.Null), eval.Null)
-			}
-			return eval.Null
-		}
+	top := topLevel(name)
+	where := r.findWithin(r.find(r.searchDirs(), top), name)
+	switch {
+	case standard[top] || where.form == absent && (!r.hasSDK() || r.mayInstall):
+		return r.m.Select(r.mayBeInstalled(name), r.m.ListOf(r.unreadModule(name), eval.Null), eval.Null)
+	case where.form == absent:
+		return eval.Null
 	}
 	return r.m.ListOf(imagefs.Abs("/", where.file), r.value(where.dirs))
 }

@@ -106,7 +106,9 @@ func (r *runtime) format(v eval.Value, conversion string, spec eval.Value) eval.
 	case "a":
 		v = m.Derive(eval.String, v)
 	}
-	if spec == "" {
+	if custom := r.special(v, "__format__"); custom != nil {
+		return m.Split(m.Invoke(custom, spec), r.knownText)
+	} else if spec == "" {
 		return m.Text(v)
 	}
 	return m.SplitAll([]eval.Value{v, spec}, func(a []eval.Value) eval.Value {
@@ -115,7 +117,7 @@ func (r *runtime) format(v eval.Value, conversion string, spec eval.Value) eval.
 				return text
 			}
 		}
-		return m.Derive(eval.String, a...)
+		return r.undecided(eval.String, a...)
 	})
 }
 
@@ -198,7 +200,10 @@ func expandTabs(s string) string {
 func (r *runtime) join(separator, parts eval.Value) eval.Value {
 	m := r.m
 	items := m.Elements(parts)
-	vague := func() eval.Value { return m.Derive(eval.String, separator, m.Widen(eval.Any, items)) }
+	vague := func() eval.Value { return r.undecided(eval.String, separator, m.Widen(eval.Any, items)) }
+	if set, ok := parts.(*eval.Object); ok && r.isSet(set) && len(items) > 1 {
+		return m.Derive(eval.String, m.NewUnknown("the order of a set"))
+	}
 	return m.Fork(items, func(values []eval.Value) eval.Value {
 		return m.SplitAll(append(values, separator), func(values []eval.Value) eval.Value {
 			texts, size := make([]string, len(values)), 0

@@ -1,4 +1,4 @@
-"""A client on standard input, for servers that speak JSON-RPC without an SDK."""
+"""A client on standard input and output, for servers that speak JSON-RPC without an SDK."""
 
 _HELLO = '{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"client","version":"1"}}'
 _unsent = [
@@ -6,7 +6,6 @@ _unsent = [
     '{"jsonrpc":"2.0","method":"notifications/initialized"}\n',
     '{"jsonrpc":"2.0","id":2,"method":"tools/list","params":{}}\n',
 ]
-_asked, _greeting = False, {}
 
 
 class Input:
@@ -19,30 +18,40 @@ class Input:
         return False
 
     def readline(self):
-        global _asked
-        _asked = True
+        stdout.awaited = True
         return self._convert(_unsent.pop(0) if _unsent else "")
 
     def __iter__(self):
-        return iter([self.readline() for line in [*_unsent]])
+        while _unsent:
+            yield self.readline()
 
 
-def observe(message):
-    """Take a value that is being written as JSON for an answer, if it looks like one."""
-    global _greeting
-    if not _asked or not native.known(message) or not isinstance(message, dict) or "result" not in message:
-        return
-    result = message["result"]
-    if message.get("id") == 1:
-        _greeting = result
-    elif message.get("id") == 2 and "tools" in result:
+class Output:
+    __fixed__ = True
+    awaited = False
+    # The latest JSON and the data behind it, whose strings still lead to their source.
+    dumped = ("", None)
+    isatty, flush = Input.isatty, native.nothing
+    buffer = property(lambda self: self)
+
+    def write(self, text):
+        if self.awaited and native.known(text) and (text if isinstance(text, str) else text.decode()).strip() == self.dumped[0] != "":
+            self._receive(self.dumped[1])
+
+    def _receive(self, message):
         from mcp.server import Server
 
-        server, info = native.new(Server), _greeting.get("serverInfo", {})
+        if message.get("id") == 1:
+            self._greeting = message.get("result", {})
+        if message.get("id") != 2 or "result" not in message:
+            return
+        server, info = native.new(Server), self._greeting.get("serverInfo", {})
         server._sdk = ""
-        server.__init__(info.get("name"), info.get("version"), _greeting.get("instructions"))
-        server.list_tools()(lambda: result["tools"])
-        if result.get("nextCursor") is not None:
+        Server.__init__(server, info.get("name"), info.get("version"), self._greeting.get("instructions"))
+        server._list_with(lambda request: message["result"]["tools"])
+        if message["result"].get("nextCursor") is not None:
             native.gap("the listing has further pages, which are not asked for")
-        native.assume("what the program turns into JSON as its answer to tools/list is what it sends")
         native.serve(server, "stdio")
+
+
+stdout, stderr = Output(), Output()

@@ -1,4 +1,4 @@
-"""The built-in containers. The views of a dict are lists."""
+"""The built-in containers."""
 
 _ABSENT = object()
 
@@ -53,10 +53,12 @@ class list:
 
     def _around(self, key):
         if type(key) is not slice:
+            native.item(self, key)  # it may be out of range
             return self[:key], [] if key == -1 else self[key + 1 :]
         if key.step is not None:
             return native.unknown("a list after a change with a step"), []
-        return self[: key.start or 0], [] if key.stop is None else self[key.stop :]
+        before = self[: key.start or 0]
+        return before, [] if key.stop is None else self[max(len(before), len(self[: key.stop])) :]
 
     def __setitem__(self, key, value):
         if not native.set_element(self, key, value):
@@ -98,14 +100,25 @@ class list:
     def sort(self, *, key=None, reverse=False):
         native.sort(self, key, reverse)
 
+
+class view:
+    """The keys, values or items of a dict, as they are whenever it is used."""
+
+    __len__ = native.length
+    __contains__ = native.contains
+    __iter__ = native.elements
+
     def __sub__(self, other):
-        return set(self) - other
+        return set(self).difference(other)
 
     def __and__(self, other):
-        return set(self) & other
+        return set(self).intersection(other)
 
     def __or__(self, other):
-        return set(self) | other
+        return set(self).union(other)
+
+    def __eq__(self, other):
+        return isinstance(other, (view, set, frozenset)) and set(self) == set(other)
 
     def isdisjoint(self, other):
         return set(self).isdisjoint(other)
@@ -116,13 +129,13 @@ class dict:
     __getitem__ = native.item
     __setitem__ = native.put
     __contains__ = native.contains
-    __iter__ = keys = native.keys
+    __iter__ = native.elements
+    keys = native.keys
     values = native.values
     items = native.items
     get = native.get
     __init__ = update = native.update
     clear = native.clear
-
 
     def __repr__(self):
         return "{" + ", ".join([f"{key!r}: {value!r}" for key, value in native.items(self)]) + "}"
@@ -133,7 +146,7 @@ class dict:
         return all(key in other and other[key] == value for key, value in native.items(self))
 
     def __or__(self, other):
-        return {**self, **other}
+        return {**self, **other} if type(self) is dict else native.unknown("the union of a dict's subclass")
 
     def __ior__(self, other):
         native.update(self, other)
@@ -149,7 +162,9 @@ class dict:
     __delitem__ = pop
 
     def popitem(self):
-        key = native.keys(self)[-1]
+        if not self:
+            raise KeyError("the dict is empty")
+        key = [*self][-1]
         return key, self.pop(key)
 
     def setdefault(self, key, default=None):
@@ -168,13 +183,13 @@ class dict:
 class frozenset:
     __len__ = native.length
     __contains__ = native.contains
-    __iter__ = native.keys
+    __iter__ = native.elements
 
     def __init__(self, iterable=()):
         native.fill(self, iterable)
 
     def __eq__(self, other):
-        return isinstance(other, (set, frozenset)) and self <= other and other <= self
+        return isinstance(other, (set, frozenset, view)) and self <= other and self >= other
 
     def copy(self):
         return type(self)(self)
@@ -214,8 +229,15 @@ class frozenset:
     __or__, __and__, __sub__, __xor__ = union, intersection, difference, symmetric_difference
     __le__, __ge__ = issubset, issuperset
 
+    def __lt__(self, other):
+        return self <= other and self != other
+
+    def __gt__(self, other):
+        return self >= other and self != other
+
 
 class set:
+    __others__ = "symmetric_difference_update"
     def add(self, element):
         native.put(self, element, True)
 
@@ -232,8 +254,9 @@ class set:
         native.put(self, element)
 
     def pop(self):
-        # Which one comes first depends on hashes.
-        element = [*self][0 if len(self) == 1 else native.unknown("the order of a set")]
+        if not self:
+            raise KeyError("the set is empty")
+        element = next(iter(self))
         native.put(self, element)
         return element
 

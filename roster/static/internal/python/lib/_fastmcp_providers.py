@@ -1,5 +1,7 @@
 """Where the tools of a fastmcp server come from, and what changes them on the way."""
 
+import inspect
+
 from _fastmcp_tools import VERSION, Tool, as_tool, decorator, mark
 from _highlevel import is_named
 from mcp.server import Part, ignored
@@ -115,7 +117,7 @@ class Wrapped(Provider):
 class LocalProvider(Provider):
     """It is also the tool manager of version 2."""
 
-    _harmless = "call_tool mask_error_details"
+    _harmless = "mask_error_details"
     resource = prompt = staticmethod(ignored)
     add_resource = add_template = add_prompt = native.nothing
 
@@ -125,7 +127,7 @@ class LocalProvider(Provider):
         self.duplicate_behavior = on_duplicate
 
     def _list_tools(self):
-        return self._tools.values()
+        return [*self._tools.values()]
 
     def get_tools(self):
         return {**self._tools}
@@ -153,15 +155,18 @@ class LocalProvider(Provider):
         return decorator(self._register, name_or_fn, options)
 
     def _register(self, fn, options):
-        self.add_tool(mark(fn, options))
-        return fn
+        if [*inspect.signature(fn).parameters][:1] in (["self"], ["cls"]):
+            raise TypeError("a method must be bound before it is a tool")
+        marked = mark(fn, options)
+        self.add_tool(marked)
+        return marked
 
     def remove_tool(self, name, version=None):
         keys = [key for key, tool in self._tools.items() if tool._listed_name == name and version in (None, tool.version)]
         if not keys:
-            raise NotFoundError(name)
+            raise KeyError(name) if VERSION >= (3,) else NotFoundError(name)
         for key in keys:
             del self._tools[key]
 
 
-class NotFoundError(KeyError): ...
+class NotFoundError(Exception): ...

@@ -2,30 +2,48 @@
 
 import inspect
 from copy import copy
+from types import SimpleNamespace
 from typing import Any
 
 import _docstrings
-from _schema import Builder, arguments, mentions
+from _options import is_true
+from _schema import Builder, as_field, mentions, wrapped
 from _versions import version_of
 from mcp import types
 
 __exact__ = True
 
-INSTALLED = version_of("fastmcp") or version_of("fastmcp_slim")
+INSTALLED = version_of("fastmcp")
 VERSION = INSTALLED or (3,)
+NotSet = ...
+answering = []  # the context of the request that is being answered
+settings = SimpleNamespace(
+    decorator_mode=native.given_variable("FASTMCP_DECORATOR_MODE") or "function",
+    include_fastmcp_meta=is_true(native.given_variable("FASTMCP_INCLUDE_FASTMCP_META") or "true"),
+)
+# A result that holds one of these has no schema.
+_CONTENT = "Image Audio File ToolResult TextContent ImageContent AudioContent ResourceLink EmbeddedResource".split()
 
 
 class Context:
+    __fixed__ = True
     __others__ = None
 
     def __init__(self, fastmcp):
-        self.fastmcp, self._state, self._rules = fastmcp, {}, []
+        self.fastmcp, self._state = fastmcp, {}
+
+    def __aenter__(self):
+        answering.append(self)
+        return self
+
+    def __aexit__(self, kind, value, traceback):
+        answering.pop()
 
     request_context = property(lambda self: self.fastmcp._mcp_server._context)
     transport = property(lambda self: "stdio" if self.fastmcp._mcp_server._transport != "http" else native.unknown("the transport"))
     lifespan_context = property(lambda self: self.request_context.lifespan_context)
 
-    def set_state(self, key, value, **options):
+    def set_state(self, key, value, *, serializable=True):
         self._state[key] = value
 
     def get_state(self, key):
@@ -49,8 +67,47 @@ def _describe(fn):
     return _docstrings.parse(doc) if VERSION >= (3, 2, 4) else (doc, {})
 
 
+def _input_schema(fn, parameters, excluded, described):
+    if not native.bounded(parameters):
+        return native.undecided("", *parameters)
+    fields = {}
+    for name, p in parameters.items():
+        if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) or name in excluded and p.default is p.empty:
+            raise ValueError("a tool cannot take this parameter")
+        if name in excluded or mentions(p.annotation, Context) or mentions(p.default, Depends):
+            continue
+        if p.kind == p.POSITIONAL_ONLY or native.known(p.default) and native.defines(p.default, "__aenter__"):
+            return native.undecided("a parameter that a client may not be asked for")
+        field = fields[name] = as_field(p, Any)
+        texts = [each for each in field.metadata if native.known(each) and isinstance(each, str)]
+        field.description = field.description or (texts[0] if texts and VERSION >= (2, 11) else described.get(name))
+    if not all(name in parameters for name in excluded):
+        raise ValueError("an excluded parameter does not exist")
+    builder = _builder(False)
+    schema = builder.finish(builder.object(fields, fn.__module__))
+    return {**schema, "additionalProperties": False} if VERSION >= (3,) else schema
+
+
+def _builder(output):
+    return Builder(titles=VERSION < ((2, 13) if output else (2, 3, 4)), inline=VERSION >= (3,), output=output)
+
+
+def _output_schema(fn, annotation):
+    if VERSION < (2, 10) or native.known(annotation) and annotation in (inspect.Parameter.empty, None, Any, ...):
+        return None
+    builder = _builder(True)
+    schema = builder.root(annotation, fn.__module__)
+    if any(name in _CONTENT for name in builder.references):
+        return None if VERSION >= (2, 11) else schema
+    if schema.get("type") == "object":
+        return schema
+    builder = _builder(True)
+    return builder.finish({**builder.object(wrapped(annotation), fn.__module__), "x-fastmcp-wrap-result": True})
+
+
 class Tool:
-    __others__ = "run output_schema task_config serializer timeout return_type get_meta execution model_dump model_fields"
+    __others__ = "run task_config serializer timeout return_type model_dump model_fields"
+    output_schema = execution = None
     title = description = annotations = icons = meta = version = auth = _key = None
     enabled = True
 
@@ -68,30 +125,33 @@ class Tool:
     _listed_name = property(lambda self: self._key or self.name)
 
     @staticmethod
-    def from_function(fn, name=None, *, description=None, exclude_args=None, enabled=None, metadata=None, **fields):
+    def from_function(fn, name=None, title=None, description=None, *, exclude_args=None, enabled=None, metadata=None, version=None,
+                      icons=None, tags=None, annotations=None, output_schema=NotSet, meta=None, app=None, task=None, auth=None,
+                      timeout=None, serializer=None):
         if metadata is not None:
             return Tool.from_function(fn, **metadata.__dict__)
-
-        def injected(p):
-            return p.name in (exclude_args or ()) or mentions(p.annotation, Context) or mentions(p.default, Depends)
-
         doc, described = _describe(fn)
-        schema = parameters = arguments(fn, injected, Any)
-        if native.known(parameters):
-            for key, field in parameters.items():
-                texts = [each for each in field.metadata if native.known(each) and isinstance(each, str)]
-                field.description = field.description or (texts[0] if texts and VERSION >= (2, 11) else described.get(key))
-            builder = Builder(titles=False)
-            schema = builder.finish(builder.object(parameters, fn.__module__))
+        signature = inspect.signature(fn)
+        parameters = _input_schema(fn, signature.parameters, exclude_args or (), described)
+        if native.known(output_schema) and output_schema is NotSet:
+            output_schema = _output_schema(fn, signature.return_annotation)
+        elif output_schema and output_schema.get("type") != "object":
+            native.undecided("whether an output schema is accepted")
+        if app is not None and app is not False:
+            meta = {**(meta or {}), "ui": app}
+        execution = {"taskSupport": "optional" if task is True else native.undecided("how a tool runs as a task")} if task else None
         name = name or (fn.__name__ if not native.known(fn) or hasattr(fn, "__name__") else type(fn).__name__)
-        return FunctionTool(fn=fn, name=name, description=description or doc, parameters=schema, enabled=enabled is not False, **fields)
+        return FunctionTool(fn=fn, name=name, title=title, description=description or doc, parameters=parameters, tags=tags, auth=auth,
+                            output_schema=output_schema or None, annotations=annotations, icons=icons, meta=meta, execution=execution,
+                            enabled=enabled is not False, version=None if version is None else str(version))
 
     @staticmethod
     def from_tool(tool, *, name=None, transform_fn=None, transform_args=None, **changes):
         tool = as_tool(tool)
-        made = tool.model_copy(update={"name": name or tool.name, **changes})
+        made = tool.model_copy(update={"name": name or tool.name, "enabled": True, **changes})
+        made.tags, made._key = set(made.tags or tool.tags), None
         if transform_fn is not None or transform_args:
-            made.parameters = native.unknown("the parameters of a transformed tool")
+            made.parameters = made.output_schema = native.undecided("the parameters of a transformed tool")
         return made
 
     def model_copy(self, *, update=None, deep=False, key=None):
@@ -108,10 +168,20 @@ class Tool:
     def disable(self):
         self.enabled = False
 
-    def to_mcp_tool(self, **overrides):
-        title = self.title or self.annotations and self.annotations.title
-        fields = {"name": self.name, "title": title, "description": self.description, "inputSchema": self.parameters}
-        return types.Tool(**{**fields, "annotations": self.annotations, "meta": self.meta, "_site": self._site, **overrides})
+    def get_meta(self, include_fastmcp_meta=None):
+        meta, key = {**(self.meta or {})}, "fastmcp" if VERSION >= (3,) else "_fastmcp"
+        wanted = settings.include_fastmcp_meta if include_fastmcp_meta is None else include_fastmcp_meta
+        if VERSION >= (3,) or VERSION >= (2, 11) and wanted:
+            meta[key] = {**meta.get(key, {}), "tags": sorted(self.tags), **({"version": self.version} if self.version else {})}
+        return meta or None
+
+    def to_mcp_tool(self, *, include_fastmcp_meta=None, **overrides):
+        fields = {
+            "name": self.name, "title": self.title or self.annotations and self.annotations.title, "description": self.description,
+            "inputSchema": self.parameters, "outputSchema": self.output_schema, "annotations": self.annotations, "icons": self.icons,
+            "execution": self.execution, "_meta": self.get_meta(include_fastmcp_meta),
+        }
+        return types.Tool(**{name: overrides.get(name, value) for name, value in fields.items()}, _site=self._site)
 
 
 class FunctionTool(Tool): ...
@@ -138,6 +208,8 @@ def decorator(register, name_or_fn, options):
 
 
 def mark(fn, options):
+    if settings.decorator_mode != "function":
+        return Tool.from_function(fn, **options)
     (fn.__func__ if inspect.ismethod(fn) else fn).__fastmcp__ = ToolMeta(**options)
     return fn
 

@@ -4,14 +4,28 @@ import os
 
 
 class File:
-    def __init__(self, name, mode):
-        self.name = os.path.abspath(name)
-        self._binary = "b" in mode
-        if "r" not in mode or "+" in mode:
-            native.will_write(self.name)
-        self._text = native.read(self.name) if "r" in mode else ""
+    __fixed__ = True
 
-    write = writelines = flush = close = __exit__ = native.nothing
+    def __init__(self, name, mode, encoding):
+        self.name, self._binary = os.path.abspath(name), "b" in mode
+        if mode in ("r", "rt", "rb"):
+            self._text = native.read(self.name)
+            if not self._binary:
+                self._text = self._text.encode().decode(encoding or "utf-8") if encoding else self._text
+                self._text = self._text.replace("\r\n", "\n").replace("\r", "\n")
+            return
+        unknown = native.undecided("a file that start-up writes")
+        self._text = "" if mode in ("w", "wt") else unknown
+        native.write(self.name, self._text)
+
+    flush = close = __exit__ = native.nothing
+
+    def write(self, text):
+        self._text += text
+        native.write(self.name, self._text)
+
+    def __fspath__(self):
+        return self.name
 
     def __enter__(self):
         return self
@@ -21,14 +35,15 @@ class File:
         return text.encode() if self._binary else text
 
     def readlines(self):
-        return self.read().splitlines(True)
+        return [*self]
 
     def readline(self):
         line, end, self._text = self._text.partition("\n")
-        return line + end
+        return (line + end).encode() if self._binary else line + end
 
     def __iter__(self):
-        return iter(self.readlines())
+        while self._text:
+            yield self.readline()
 
 
 def text_of(source):

@@ -8,30 +8,34 @@ _DIRECTIVE = re.compile(r"%(?:\((\w*)\))?([-#0 +.\d]*)([a-zA-Z%])")
 
 
 def braces(template, args, named):
-    unnamed = iter(args)
+    unnamed = [*args]
 
     def fill(match):
         if match[0] in ("{{", "}}"):
             return match[0][0]
         name, path, conversion, spec = match.groups("")
-        value = next(unnamed) if not name else args[int(name)] if name.isdigit() else named[name]
+        value = unnamed.pop(0) if not name else args[int(name)] if name.isdigit() else named[name]
         for attribute, key in _ACCESS.findall(path):
             value = getattr(value, attribute) if attribute else value[int(key) if key.isdigit() else key]
         return native.format(conversion, value, spec)
 
+    if "{" in (rest := _FIELD.sub("", template)) or "}" in rest:
+        return str(native.undecided("a format that is not understood", template))
     return _FIELD.sub(fill, template)
 
 
 def percent(template, values):
     if not native.known(values):
         return str(native.unknown("", values))
-    unnamed = iter(values if isinstance(values, tuple) else (values,))
+    unnamed = [*values] if isinstance(values, tuple) else [values]
 
     def fill(match):
         name, flags, kind = match.groups("")
         if kind == "%":
             return "%"
-        value = values[name] if name else next(unnamed)
+        if not name and not unnamed:
+            raise TypeError("not enough arguments")
+        value = values[name] if name else unnamed.pop(0)
         if kind in "sr":
             return native.format(kind, value, flags and ">" + flags)
         return format(int(value) if kind in "di" else value, flags + kind.replace("i", "d"))

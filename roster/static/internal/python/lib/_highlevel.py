@@ -30,7 +30,7 @@ class HighLevel(Part):
         server._sdk, server._owner = sdk, self
         server.__init__(name, version, instructions, lifespan=lifespan)
         native.belongs(self, server)
-        self.settings = native.inert().Settings()
+        self.settings = native.unread("logging").settings
 
     def _switched_off(self):
         return []

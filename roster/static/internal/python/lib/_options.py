@@ -2,6 +2,8 @@
 
 import sys
 
+TRUE, FALSE = ("true", "1", "yes", "on", "t", "y"), ("false", "0", "no", "off", "f", "n")
+
 
 def scan(args, arities, stop_at_operand=False):
     """Split a command line into the values of each option, and the rest.
@@ -16,6 +18,8 @@ def scan(args, arities, stop_at_operand=False):
             return uses, rest + args
         if flag not in arities and arities.get(arg[:2]) and len(arg) > 2:
             flag, equals, value = arg[:2], "=", arg[2:]
+        if flag not in arities and arg.startswith("-") and any(known.startswith(flag) or known == arg[:2] for known in arities):
+            return native.undecided("an option that is shortened or joined to others"), rest
         if flag not in arities:
             rest.append(arg)
             if stop_at_operand and not arg.startswith("-"):
@@ -41,4 +45,4 @@ def longest(flags):
 
 
 def is_true(text):
-    return text.strip().lower() in ("true", "1", "yes", "on", "t", "y")
+    return text.strip().lower() in TRUE

@@ -5,15 +5,13 @@ import inspect
 
 def drive(callback):
     """Run a callback as the code that was handed it would."""
-    result = callback
-    if not inspect.iscoroutine(callback):
-        parameters = inspect.signature(callback).parameters.values()
-        argument = lambda: native.unknown("an argument from code that was not read")
-        result = callback(
-            *[argument() for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD],
-            **{p.name: argument() for p in parameters if p.kind == p.KEYWORD_ONLY},
-        )
-    enter(native.wait(result))
+    if not inspect.iscoroutine(callback) and not inspect.isgenerator(callback):
+        argument = native.unknown("an argument from code that was not read")
+        callback = callback(*argument, **argument)
+    result = native.wait(callback)
+    if native.known(result) and inspect.isgenerator(result):
+        result = [*result]
+    enter(result)
 
 
 def enter(manager):
@@ -32,8 +30,8 @@ def serve(module, name):
     for candidate in [name] if name else ["mcp", "server", "app"]:
         if hasattr(module, candidate):
             target = getattr(module, candidate)
-            if inspect.isfunction(target):
-                target = native.wait(target()) if not inspect.signature(target).parameters else target
+            if inspect.isfunction(target) and not inspect.signature(target).parameters:
+                target = native.wait(target())
             if native.known(target) and getattr(type(target), "__server__", False):
                 return target.run()
             return host(target)
@@ -46,5 +44,5 @@ def host(app):
     elif native.defines(app, "_start"):
         app._start()
     elif callable(app):
-        native.unknown("a web server")(app)
+        native.later(app)
     native.host()

@@ -34,32 +34,32 @@ class bytes:
         return native.unknown("binary data")
 
     def decode(self, encoding="utf-8", errors="strict"):
-        return native.decode(self)
+        return native.decode(self, encoding)
 
     def strip(self):
         return self.decode().strip().encode()
 
 
 class str:
-    __others__ = "maketrans translate swapcase center istitle isprintable rindex __add__ __mul__"
+    __others__ = "casefold isdecimal isnumeric maketrans translate swapcase center istitle isprintable rindex __add__ __mul__"
     __len__ = native.length
     __getitem__ = native.item
     __contains__ = native.contains
     __iter__ = native.elements
     __str__ = native.unbox
     __repr__ = int.__repr__
-    lower = casefold = native.lower
+    lower = native.lower
     upper = native.upper
     title = native.title
     join = native.join
-    isdigit = isdecimal = isnumeric = native.isdigit
+    isdigit = native.isdigit
     isalpha = native.isalpha
     isalnum = native.isalnum
     isspace = native.isspace
     isascii = native.isascii
 
     def __new__(cls, value="", encoding=None, errors=None):
-        return native.box(cls, native.text(value) if encoding is None else value.decode())
+        return native.box(cls, native.text(value) if encoding is None else value.decode(encoding))
 
     def strip(self, characters=None):
         return native.strip(self, characters)
@@ -77,10 +77,7 @@ class str:
         return native.rsplit(self, sep, maxsplit)
 
     def splitlines(self, keepends=False):
-        if not native.known(self):
-            return self.split("\n")
-        *lines, last = self.replace("\r\n", "\n").split("\n")
-        return [line + "\n" if keepends else line for line in lines] + ([last] if last else [])
+        return native.splitlines(self, keepends)
 
     def partition(self, sep):
         parts = self.split(sep, 1)
@@ -141,13 +138,13 @@ class str:
         return fill * (width - len(self)) + self
 
     def zfill(self, width):
-        return self.rjust(width, "0")
+        return self[0] + self[1:].rjust(width - 1, "0") if self[:1] in ("+", "-") else self.rjust(width, "0")
 
     def expandtabs(self):
         return native.expandtabs(self)
 
     def encode(self, encoding="utf-8", errors="strict"):
-        return native.encode(self)
+        return native.encode(self, encoding)
 
     def format(self, /, *args, **kwargs):
         from _formatting import braces

@@ -1,49 +1,54 @@
-"""JSON Schemas for annotations, close to those that pydantic makes."""
+"""JSON Schemas for annotations, in the shape of pydantic's. A detail that is not understood is an unknown value in them."""
 
 import dataclasses
 import inspect
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence, Sequence
 from enum import Enum
 from pathlib import Path
-from typing import (Annotated, Any, Final, Literal, NotRequired, ReadOnly, Required, TypeAliasType, TypedDict, TypeVar,
-                    get_args, get_origin, get_type_hints)
+from types import NoneType
+from typing import (Annotated, Any, Final, Literal, NotRequired, ReadOnly, Required, TypeAliasType, TypedDict, Union, get_args,
+                    get_origin, get_type_hints)
 
-from pydantic import BaseModel, FieldInfo, PydanticUndefined, RootModel, SecretStr, WithJsonSchema, names_of
+from pydantic import PLAIN_CONFIG, BaseModel, FieldInfo, PydanticUndefined, RootModel, SecretStr, WithJsonSchema, names_of
 
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
-# The types that have no model, by their names.
+# The types that have no model, by their qualified names.
 _FORMATS = {
-    "datetime": "date-time", "date": "date", "time": "time", "timedelta": "duration", "UUID": "uuid", "UUID4": "uuid4",
-    "AnyUrl": "uri", "AnyHttpUrl": "uri", "HttpUrl": "uri", "EmailStr": "email", "AwareDatetime": "date-time",
-    "Decimal": "decimal", "FilePath": "file-path", "DirectoryPath": "directory-path",
+    "datetime.datetime": "date-time", "datetime.date": "date", "datetime.time": "time", "datetime.timedelta": "duration",
+    "uuid.UUID": "uuid", "decimal.Decimal": "decimal", "pydantic.UUID4": "uuid4", "pydantic.EmailStr": "email",
+    "pydantic.AwareDatetime": "date-time", "pydantic.FilePath": "file-path", "pydantic.DirectoryPath": "directory-path",
+    "pydantic.AnyUrl": "uri", "pydantic.AnyHttpUrl": "uri", "pydantic.HttpUrl": "uri",
 }
-_KEYWORDS = {
-    "title": "title", "description": "description", "examples": "examples", "deprecated": "deprecated", "gt": "exclusiveMinimum",
-    "ge": "minimum", "lt": "exclusiveMaximum", "le": "maximum", "multiple_of": "multipleOf", "pattern": "pattern",
-    "min_items": "minItems", "max_items": "maxItems", "enum": "enum", "example": "example",
+_CONSTRAINTS = {
+    "gt": "exclusiveMinimum", "ge": "minimum", "lt": "exclusiveMaximum", "le": "maximum", "multiple_of": "multipleOf",
+    "pattern": "pattern", "min_items": "minItems", "max_items": "maxItems",
 }
-_NOTES, _BOUNDS = {"title", "description", "examples", "deprecated"}, {"min_length", "max_length"}
 _LENGTHS = {"array": "Items", "object": "Properties"}
+# These attributes of a field are no keywords. Any other is kept under its own name.
+_APART = set("""annotation metadata default default_factory alias validation_alias json_schema_extra serialization_alias exclude
+    repr frozen strict validate_default strip_whitespace to_lower to_upper _module""".split())
 
 
 class Builder:
-    def __init__(self, titles=True):
-        self.titles, self.definitions = titles, {}
+    def __init__(self, titles=True, inline=False, output=False):
+        self.titles, self.inline, self.output = titles, inline, output
+        self.definitions, self.owners, self.references, self.recursive = {}, {}, [], False
 
     def finish(self, schema):
-        return {"$defs": self.definitions, **schema} if self.definitions else schema
+        return {"$defs": self.definitions, **schema} if self.definitions and (self.recursive or not self.inline) else schema
 
-    def root(self, annotation):
-        is_model = native.known(annotation) and isinstance(annotation, type) and issubclass(annotation, BaseModel)
-        return self.finish(self.define(annotation) if is_model else self.of(annotation, None))
+    def root(self, annotation, module=None):
+        return self.finish(self.define(annotation) if is_record(annotation) else self.of(annotation, module))
 
     def object(self, fields, module):
         properties, required = {}, []
         if not native.bounded(fields):
             return {"type": "object", "properties": native.unknown("", *fields)}
         for name, field in fields.items():
-            key = names_of(name, field)[0]
+            if self.output and field.exclude:
+                continue
+            key = (field.serialization_alias or field.alias or name) if self.output else names_of(name, field)[0]
             schema = properties[key] = self.field(field, field.__dict__.get("_module", module))
             if self.titles and "title" not in schema and "$ref" not in (schema["anyOf"][0] if "anyOf" in schema else schema):
                 schema["title"] = key.title().replace("_", " ").strip()
@@ -52,35 +57,38 @@ class Builder:
         return {"type": "object", "properties": properties, **({"required": required} if required else {})}
 
     def field(self, field, module):
-        schema, attributes = self.of(field.annotation, module), field.__dict__
+        schema = self.of(field.annotation, module)
         for extra in field.metadata:
-            if not native.known(extra):
-                schema.update({} if native.system_name(extra) else {"metadata": extra})
+            if not native.known(extra) or _has_own_schema(type(extra)):
+                schema["metadata"] = native.unknown("what an annotation's metadata does to its schema", extra)
             elif isinstance(extra, WithJsonSchema):
-                schema = {**extra.json_schema}
+                schema = native.plain(extra.json_schema)
         # A constraint on an optional value applies to the value.
         members = schema.get("anyOf")
         target = members[0] if members and len(members) == 2 and members[1].get("type") == "null" else schema
-        for name, value in attributes.items():
-            if name in _KEYWORDS and value is not None:
-                (schema if name in _NOTES else target)[_KEYWORDS[name]] = value
-            elif name in _BOUNDS and value is not None:
+        for name, value in field.__dict__.items():
+            if name in _APART or value is None:
+                continue
+            if name in _CONSTRAINTS:
+                target[_CONSTRAINTS[name]] = value
+            elif name in ("min_length", "max_length"):
                 target[name[:3] + _LENGTHS.get(target.get("type"), "Length")] = value
+            else:
+                schema[name] = value
         if field.default is not PydanticUndefined:
             schema["default"] = native.plain(field.default)
         return _extended(schema, field.json_schema_extra)
 
     def of(self, annotation, module):
         if not native.known(annotation):
-            format = _FORMATS.get(native.system_name(annotation))
-            return {"type": "string", "format": format} if format else {"type": annotation}
+            return self.of_unread(annotation)
         if type(annotation) is type and annotation in _TYPES:
             return {"type": _TYPES[annotation]}
         if isinstance(annotation, str):
             return self.of(native.resolve(annotation, sys.modules.get(module)), module)
         if isinstance(annotation, TypeAliasType):
-            return self.named(annotation, annotation.__name__, lambda: self.of(annotation.__value__, module))
-        if annotation is Any or annotation is object or isinstance(annotation, TypeVar):
+            return self.named(annotation, lambda: self.of(annotation.__value__, module))
+        if annotation is Any or annotation is object:
             return {}
         origin, args = get_origin(annotation) or annotation or NoneType, get_args(annotation)
         if origin is Annotated:
@@ -91,40 +99,55 @@ class Builder:
             return _choices(native.plain(args))
         if origin in (Required, NotRequired, ReadOnly, Final):
             return self.of(args[0], module)
-        if not isinstance(origin, type):
-            return {"type": native.unknown("an annotation that is no type")}
         return self.of_class(origin, args, module)
+
+    def of_unread(self, annotation):
+        name = native.qualified_name(annotation)
+        if name in _FORMATS:
+            return {"type": "string", "format": _FORMATS[name]}
+        if name.startswith(("mcp.", "fastmcp.")):
+            self.references.append(name.rpartition(".")[2])
+            return {"$ref": name}  # the SDK's version decides the rest
+        return {"type": native.undecided("", annotation)}
 
     def of_class(self, cls, args, module):
         if cls in _TYPES:
             return {"type": _TYPES[cls]}
         if cls in (bytes, Path, SecretStr):
             return {"type": "string", "format": {bytes: "binary", Path: "path", SecretStr: "password"}[cls]}
-        if issubclass(cls, (BaseModel, Enum, TypedDict)) or not native.open_base(cls) and dataclasses.is_dataclass(cls):
-            return self.named(cls, cls.__name__, lambda: self.define(cls))
-        if issubclass(cls, (dict, Mapping)):
-            return {"type": "object", "additionalProperties": args and self.of(args[1], module) or True}
+        if not args and isinstance(cls, type) and (is_record(cls) or issubclass(cls, Enum)):
+            return self.named(cls, lambda: self.define(cls))
+        if cls in (dict, Mapping, MutableMapping):
+            keys = self.of(args[0], module) if args else {}
+            names = {} if keys in ({}, {"type": "string"}) else {"propertyNames": keys}
+            return {"type": "object", "additionalProperties": args and self.of(args[1], module) or True, **names}
         if cls is tuple and args and not (native.known(args[-1]) and args[-1] is ...):
             items = [self.of(arg, module) for arg in args]
             return {"type": "array", "prefixItems": items, "minItems": len(args), "maxItems": len(args)}
-        if issubclass(cls, (list, tuple, set, frozenset, Iterable)):
+        if cls in (list, tuple, set, frozenset, Iterable, Sequence, MutableSequence):
             unique = {"uniqueItems": True} if cls in (set, frozenset) else {}
             return {"type": "array", "items": self.of(args[0], module) if args else {}, **unique}
-        return {"type": native.unknown(f"the schema of {cls.__name__}", *native.open_base(cls))}
+        return {"type": native.undecided("the schema of a type that is not understood", *native.open_base(cls))}
 
-    def named(self, definition, name, build):
-        owners = self.__dict__.setdefault("owners", {})
-        while owners.setdefault(name, definition) is not definition:
-            name += "_"
+    def named(self, definition, build):
+        name = definition.__name__
+        if self.owners.setdefault(name, definition) is not definition:
+            return {"$ref": native.unknown(f"the names that tell two classes {name} apart")}
         if name not in self.definitions:
-            self.definitions[name] = {}  # for a definition that refers to itself
+            self.definitions[name] = None
             self.definitions[name] = build()
-        return {"$ref": "#/$defs/" + name}
+        self.recursive = self.recursive or self.definitions[name] is None
+        return native.plain(self.definitions[name]) if self.inline and not self.recursive else {"$ref": "#/$defs/" + name}
 
     def define(self, cls):
-        config = cls._config if issubclass(cls, BaseModel) else {}
+        config, modes = {}, ["plain", "serializer", "computed"] if self.output else ["plain"]
+        understood = not _has_own_schema(cls)
+        if issubclass(cls, BaseModel):
+            config = cls._config
+            understood = understood and all(key in PLAIN_CONFIG for key in config)
+            understood = understood and not any(hook.mode in modes for hook in cls._hooks.values())
         if issubclass(cls, Enum):
-            values = native.plain([*cls])
+            values = native.plain([*cls.__members__.values()])
             schema = {**_choices(values), "enum": values}
             schema.pop("const", None)
         elif issubclass(cls, RootModel):
@@ -137,9 +160,20 @@ class Builder:
             schema["description"] = inspect.cleandoc(cls.__doc__)
         if config.get("extra") in ("allow", "forbid"):
             schema["additionalProperties"] = config["extra"] == "allow"
-        if config.get("use_attribute_docstrings") or hasattr(cls, "__get_pydantic_json_schema__"):
-            schema["changes"] = native.unknown(f"how {cls.__name__} changes its own schema")
+        if not understood:
+            schema["changes"] = native.unknown(f"how {cls.__name__} changes its own schema", *native.open_base(cls))
         return _extended(schema, config.get("json_schema_extra"))
+
+
+def is_record(cls):
+    if not native.known(cls) or not isinstance(cls, type):
+        return False
+    return issubclass(cls, (BaseModel, TypedDict)) or not native.open_base(cls) and dataclasses.is_dataclass(cls)
+
+
+def _has_own_schema(cls):
+    hooks = "__get_pydantic_core_schema__", "__get_pydantic_json_schema__", "__pydantic_config__"
+    return native.open_base(cls) or any(hasattr(cls, name) for name in hooks)
 
 
 def _extended(schema, extra):
@@ -162,15 +196,17 @@ def _fields_of(cls):
     fields = {}
     if issubclass(cls, TypedDict):
         for name, hint in get_type_hints(cls, include_extras=True).items():
-            owner = [base for base in cls.__mro__ if name in base.__annotations__][0]
-            optional = get_origin(hint) is NotRequired or not owner.__total__ and get_origin(hint) is not Required
+            owner = next(base for base in cls.__mro__ if name in base.__annotations__)
+            form = get_origin(get_args(hint)[0] if get_origin(hint) in (Annotated, ReadOnly) else hint)
+            optional = form is NotRequired or not owner.__total__ and form is not Required
             fields[name] = FieldInfo.from_annotated_attribute(hint, FieldInfo(default_factory=dict if optional else None))
         return fields
-    for entry in dataclasses.fields(cls):
+    for entry in cls.__dataclass_fields__.values():
         default = PydanticUndefined if entry.default is dataclasses.MISSING else entry.default
         if entry.default_factory is not dataclasses.MISSING:
             default = FieldInfo(default_factory=entry.default_factory)
-        fields[entry.name] = FieldInfo.from_annotated_attribute(entry.type, default)
+        field = fields[entry.name] = FieldInfo.from_annotated_attribute(entry.type, default)
+        field.__dict__.update(entry.metadata, **({} if entry.init else {"init": False}))
     return fields
 
 
@@ -189,14 +225,11 @@ def mentions(annotation, cls):
     return not native.open_base(annotation) and issubclass(annotation, cls)
 
 
-def arguments(function, injected, untyped):
-    """Return the fields for those parameters of a tool that a client fills in."""
-    signature = inspect.signature(function)
-    if not native.bounded(signature.parameters):
-        return native.unknown("", *signature.parameters)
-    fields = {}
-    for p in signature.parameters.values():
-        if not injected(p):
-            annotation = untyped if p.annotation is p.empty else p.annotation
-            fields[p.name] = FieldInfo.from_annotated_attribute(annotation, PydanticUndefined if p.default is p.empty else p.default)
-    return fields
+def as_field(parameter, untyped):
+    annotation = untyped if parameter.annotation is parameter.empty else parameter.annotation
+    return FieldInfo.from_annotated_attribute(annotation, PydanticUndefined if parameter.default is parameter.empty else parameter.default)
+
+
+def wrapped(annotation):
+    """Return the fields of an object that holds a result of another type."""
+    return {"result": FieldInfo.from_annotated_attribute(annotation, PydanticUndefined)}

@@ -7,8 +7,13 @@ class Statements(str):
     """What compile makes of anything but an expression."""
 
 
-def failed():
-    return AssertionError()
+def drain(next_element):
+    while True:
+        try:
+            element = native.wait(next_element())
+        except (StopIteration, StopAsyncIteration):
+            return
+        yield element
 
 
 def alias(compute):

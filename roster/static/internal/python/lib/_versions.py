@@ -3,35 +3,41 @@
 import os
 import re
 
+# The first and last versions that each model holds for. The SDKs change what they list in minor versions.
+_CHECKED = {
+    "mcp": [((1,), (1, 29)), ((2,), (2, 0))],
+    "fastmcp": [((2,), (3, 4))],
+    "pydantic": [((2,), (2,))],
+    "pydantic_settings": [((2,), (2,))],
+    "click": [((8,), (8,))],
+}
 _found = {}
 
 
 def version_of(name):
-    """Return the numbers of a package's version, or None if nothing tells."""
+    """Return the numbers of a package's version, or None if it is not in the image."""
     return native.remember(_found, name, _find)
 
 
 def _find(name):
-    installed = native.installed(name)
+    installed = native.installed(name) or native.installed(name + "_slim")
     text = installed[0] if installed else "" if native.has_sdk() else _pinned(name)
+    if not text:
+        return None
+    native.library(name, text)
     numbers = tuple([int(part) for part in re.findall(r"\d+", text)[:3]])
-    return numbers if numbers and numbers[0] else None  # a build without a version calls itself 0
+    if not any(first <= numbers[: len(last)] <= last for first, last in _CHECKED[name]):
+        native.gap(f"{name} {text} is a version that is not understood")
+    return numbers
 
 
 def _pinned(name):
     """Return the version that a project would install when it starts."""
     locked = f'\nname = "{name}"\nversion = "'
     for file, before, after in [("uv.lock", locked, '"'), ("poetry.lock", locked, '"'), ("requirements.txt", f"\n{name}==", "\n")]:
-        path = os.path.join(native.cwd(), file)
+        path = os.path.join(native.first_folder(), file)
         text = "\n" + native.read(path) if os.path.isfile(path) else ""
         if before in text:
-            version = text.partition(before)[2].partition(after)[0]
             native.assume(f"{name}, which is not in the image, is installed at start-up as {file} pins it")
-            return version
+            return text.partition(before)[2].partition(after)[0]
     return ""
-
-
-def at_least(name, *numbers):
-    """Take a package of no known version to be a current one."""
-    version = version_of(name)
-    return version is None or version >= numbers

@@ -5,16 +5,14 @@ sleep = native.sleep
 sleep_forever = native.host
 
 
-def run(function, *args, **options):
+def run(function, *args, backend=None, backend_options=None):
     return native.wait(function(*args))
 
 
-async def run_sync(function, *args, **options):
+async def run_sync(function, *args):
     return function(*args)
 
 
 class create_task_group(asyncio.TaskGroup):
-    cancel_scope = native.inert()
-
     def start_soon(self, function, *args, name=None):
         self.create_task(function(*args))

@@ -4,10 +4,11 @@ from enum import Enum
 from functools import wraps
 
 from _options import command_line, is_true, longest, scan
-from _versions import at_least
+from _versions import version_of
 
 __submodules__ = "core types exceptions decorators utils"
 
+VERSION = version_of("click") or (8, 2)
 echo = secho = native.nothing
 _contexts = []
 
@@ -36,8 +37,6 @@ class ParameterSource(Enum):
 
 
 class ParamType:
-    def __init__(self, *args, **options): ...
-
     def convert(self, value, param, ctx):
         return value
 
@@ -58,20 +57,14 @@ BOOL = _Simple("boolean", lambda value: is_true(value) if isinstance(value, str)
 UNPROCESSED = ParamType()
 
 
-class IntRange(ParamType):
-    convert = INT.convert
-
-
-class FloatRange(ParamType):
-    convert = FLOAT.convert
-
-
 class Path(ParamType):
-    def __init__(self, *args, path_type=None, **options):
-        self._type = path_type or str
+    def __init__(self, exists=False, *, file_okay=True, dir_okay=True, readable=True, path_type=None, resolve_path=False):
+        self._exists, self._type, self._resolve = exists, path_type or str, resolve_path
 
     def convert(self, value, param, ctx):
-        return self._type(value)
+        if self._exists and not os.path.exists(value):
+            self.fail("the path does not exist")
+        return self._type(os.path.realpath(value) if self._resolve else value)
 
 
 class Choice(ParamType):
@@ -102,12 +95,14 @@ class Parameter:
     is_flag = count = False
 
     def __init__(self, param_decls, type=None, required=False, default=UNSET, callback=None, nargs=1, multiple=False,
-                 envvar=None, expose_value=True, **options):
+                 envvar=None, expose_value=True, is_eager=False, metavar=None, show_default=None, show_envvar=False, show_choices=True,
+                 hidden=False, prompt=False, hide_input=False, confirmation_prompt=False):
         names = [decl for decl in param_decls if not decl.startswith("-")]
         pairs = [[half.strip() for half in decl.split("/")] for decl in param_decls if decl.startswith("-")]
         self.opts, self.secondary_opts = [pair[0] for pair in pairs], [half for pair in pairs for half in pair[1:]]
         name = names[0] if names else ([flag for flag in self.opts if flag.startswith("--")] or self.opts)[0]
         self.name = name if names and pairs else name.lstrip("-").replace("-", "_").lower()
+        self.prompt = prompt
         self.type, self.required, self.default = _type_of(type, default), required, default
         self.callback, self.nargs, self.multiple, self.envvar, self.expose_value = callback, nargs, multiple, envvar, expose_value
 
@@ -124,6 +119,8 @@ class Parameter:
             source, default = ParameterSource.DEFAULT, (ctx.default_map or {}).get(self.name, self.default)
             default = default() if native.known(default) and inspect.isroutine(default) else default
             given = [] if default is UNSET or default is None else [*default] if many else [default]
+        if self.prompt and source is ParameterSource.DEFAULT:
+            native.gap("start-up asks for input")
         if self.required and not given:
             raise UsageError("a parameter is missing")
         values = [self.type.convert(value, self, ctx) for value in given]
@@ -140,7 +137,7 @@ class Argument(Parameter):
 
 
 class Option(Parameter):
-    def __init__(self, param_decls, is_flag=False, flag_value=None, count=False, help=None, **options):
+    def __init__(self, param_decls, is_flag=False, flag_value=None, count=False, help=None, deprecated=False, **options):
         super().__init__(param_decls, **options)
         self.help, self.count, self.flag_value = help and inspect.cleandoc(help), count, flag_value
         self.is_flag = bool(is_flag or self.secondary_opts or flag_value is not None)
@@ -168,7 +165,8 @@ class Option(Parameter):
 
 
 class Context:
-    def __init__(self, command, parent=None, obj=None, auto_envvar_prefix=None, default_map=None, **settings):
+    def __init__(self, command, parent=None, obj=None, auto_envvar_prefix=None, default_map=None, help_option_names=None,
+                 max_content_width=None, show_default=None, ignore_unknown_options=False, allow_extra_args=False):
         self.command, self.parent, self.obj = command, parent, parent.obj if obj is None and parent else obj
         self.params, self.args, self.meta, self._sources = {}, [], {}, {}
         self.invoked_subcommand, self.resilient_parsing, self.default_map = None, False, default_map
@@ -226,6 +224,8 @@ class Command:
 
     def _run(self, args, parent, settings):
         ctx = Context(self, parent, **{**self.context_settings, **settings})
+        if not native.known(ctx):
+            native.gap("a command has settings that are not understood")
         _contexts.append(ctx)
         self.parse_args(ctx, args)
         return self.invoke(ctx)
@@ -237,6 +237,8 @@ class Command:
         options = [param for param in self.params if native.known(param) and isinstance(param, Option)]
         arities = {flag: 0 if o.is_flag or o.count else 1 for o in options for flag in o.opts + o.secondary_opts}
         found, rest = scan(args, arities, isinstance(self, Group))
+        if not native.known(found) or any(option.nargs != 1 for option in options) and args:
+            native.gap("the command line is not understood")
         for param in self.params:
             if isinstance(param, Option):
                 given = param._given(found)
@@ -254,8 +256,10 @@ class Command:
 
 
 class Group(Command):
-    def __init__(self, name=None, commands=None, invoke_without_command=False, **options):
+    def __init__(self, name=None, commands=None, invoke_without_command=False, chain=False, **options):
         super().__init__(name, **options)
+        if chain:
+            native.gap("start-up chains commands")
         self.commands = commands if isinstance(commands, dict) else {each.name: each for each in commands or ()}
         self.invoke_without_command = invoke_without_command
 
@@ -299,7 +303,7 @@ class Group(Command):
 def _default_name(function):
     name = function.__name__.lower().replace("_", "-")
     stem, _, suffix = name.rpartition("-")
-    return stem if stem and suffix in ("command", "cmd", "group", "grp") and at_least("click", 8, 2) else name
+    return stem if stem and suffix in ("command", "cmd", "group", "grp") and VERSION >= (8, 2) else name
 
 
 def command(name=None, cls=None, **options):

@@ -1,13 +1,15 @@
 import json
 import os
-from typing import Annotated, get_args, get_origin
+from typing import Annotated, Union, get_args, get_origin
 
+from _versions import version_of
 from dotenv import dotenv_values
-from pydantic import BaseModel, names_of
+from pydantic import PLAIN_CONFIG, BaseModel, ValidationError, names_of
 
 __exact__ = True
 __submodules__ = "main sources"
 
+version_of("pydantic_settings")
 SettingsConfigDict = dict
 
 
@@ -24,30 +26,32 @@ def _members(annotation):
 
 class _Environment:
     def __init__(self, config):
-        self.config, self.files = config, {}
+        self.config, self.files, self.used = config, {}, set()
         paths = config.get("env_file") or []
         for path in paths if isinstance(paths, (list, tuple)) else [paths]:
             self.files.update(dotenv_values(os.path.expanduser(path)))
-        self.spellings = {name.upper(): name for name in [*self.files, *native.variables(), *os.environ._changes]}
+        if not config.get("case_sensitive"):
+            self.files = {name.upper(): value for name, value in self.files.items()}
+        self.spellings = {name.upper(): name for name in native.variables()}
 
     def get(self, name):
         if not self.config.get("case_sensitive"):
             name = self.spellings.get(name.upper(), name.upper())
-        value = os.environ.get(name, self.files.get(name))
+        key = name if self.config.get("case_sensitive") else name.upper()
+        self.used.add(key)
+        value = os.environ.get(name, self.files.get(key))
         return None if self.config.get("env_ignore_empty") and value == "" else value
 
     def read(self, model, prefix, skip=(), nested=False):
         found = {}
         for name, field in model.model_fields.items():
             keys = names_of(name, field)
-            if name in skip or any(key in skip for key in keys):
-                continue
             aliased = field.validation_alias or field.alias
             variables = [*keys] if aliased and not nested else [prefix + key for key in keys]
             if aliased and self.config.get("populate_by_name"):
                 variables.append(prefix + name)
             value = self.value(field, variables)
-            if value is not None:
+            if value is not None and name not in skip:
                 found[keys[0]] = value
         return found
 
@@ -72,13 +76,16 @@ class _Environment:
 
 
 class BaseSettings(BaseModel):
-    model_config = {"validate_default": True}
+    model_config = {"validate_default": True, "extra": "forbid"}
 
     def __init__(self, /, **values):
         cls = type(self)
         config = {**cls._config, **{key[1:]: values.pop(key) for key in [*values] if key.startswith("_")}}
-        if hasattr(cls, "settings_customise_sources") or config.get("cli_parse_args") or config.get("secrets_dir"):
-            found = native.unknown("settings from a source that is not read")
-        else:
-            found = _Environment(config).read(cls, config.get("env_prefix", ""), values)
+        environment = _Environment(config)
+        found = environment.read(cls, config.get("env_prefix", ""), values)
+        others = {name.lower(): value for name, value in environment.files.items() if value and name not in environment.used}
+        if others and config["extra"] == "forbid" and not config.get("env_prefix") and not config.get("env_nested_delimiter"):
+            raise ValidationError("the .env file has an extra field")
+        if hasattr(cls, "settings_customise_sources") or others and config["extra"] != "ignore" or config.keys() - PLAIN_CONFIG:
+            found = native.undecided("settings from a source that is not read")
         super().__init__(**{**found, **values})

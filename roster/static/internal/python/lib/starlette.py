@@ -6,6 +6,8 @@ __submodules__ = "applications routing middleware requests responses types"
 
 
 class Starlette:
+    __fixed__ = True
+
     def __init__(self, debug=False, routes=None, middleware=None, *, lifespan=None, on_startup=None, **options):
         self.router, self.lifespan_context, self._on_startup = self, lifespan, [*(on_startup or ())]
         self.routes, self.state = [*(routes or ())], native.unknown("the state of an application")
@@ -26,7 +28,7 @@ class Starlette:
 
     def route(self, *args, **options):
         def decorator(handler):
-            native.unknown("a request to the application")(handler)
+            native.later(handler)
             return handler
 
         return decorator

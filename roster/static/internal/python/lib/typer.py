@@ -1,7 +1,7 @@
 """typer builds click commands from signatures."""
 
 import inspect
-from typing import Annotated, Literal, get_args, get_origin
+from typing import Annotated, Literal, Union, get_args, get_origin
 
 import click
 from click import Abort, BadParameter, Context, Exit, echo, secho
@@ -12,6 +12,8 @@ __submodules__ = "main models"
 class Option:
     def __init__(self, default=..., *flags, **options):
         self.default, self.flags, self.options = default, flags, options
+        for name in options.keys() & {"parser", "click_type", "count", "prompt", "flag_value", "resolve_path", "clamp"}:
+            native.gap(f"a command-line option has {name}, which is not understood")
 
 
 class Argument(Option): ...
@@ -71,6 +73,8 @@ def _command(cls, name, function, **options):
 
 class Typer:
     def __init__(self, *, name=None, callback=None, invoke_without_command=False, **options):
+        if options.get("chain") or "auto_envvar_prefix" in (options.get("context_settings") or ()) or options.get("cls"):
+            native.gap("a command has settings that are not understood")
         self._name, self._callback, self._alone = name, callback, invoke_without_command
         self._commands, self._groups = {}, []
 
@@ -106,7 +110,7 @@ class Typer:
     def __call__(self, *args, **kwargs):
         group = self._group(self._name)
         single = len(self._commands) == 1 and not self._groups and self._callback is None
-        return (group.commands.values()[0] if single else group)(*args, **kwargs)
+        return ([*group.commands.values()][0] if single else group)(*args, **kwargs)
 
 
 def run(function):

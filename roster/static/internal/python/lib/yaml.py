@@ -1,8 +1,5 @@
 from _files import text_of
 
 
-def load(stream, Loader=None):
+def safe_load(stream):
     return native.yaml(text_of(stream))
-
-
-safe_load = full_load = load

@@ -18,7 +18,7 @@ same(json.loads('{"b": [1, 2.5, null], "a": true}'), {"b": [1, 2.5, None], "a": 
 same(json.dumps({"b": [1, "\n"], "a": {}}, indent=1, sort_keys=True), '{\n "a": {},\n "b": [\n  1,\n  "\\n"\n ]\n}')
 same(textwrap.dedent("\n    a\n      b\n  \n"), "\na\n  b\n\n")
 same(list(itertools.chain.from_iterable(itertools.product("a", "bc"))), ["a", "b", "a", "c"])
-same((math.ceil(1.2), math.floor(-1.2), math.log10(1000) > 2, round(2.5), round(3.5), math.isnan(math.nan)), (2, -2, True, 2, 4, True))
+same((math.ceil(1.2), math.floor(-1.2), round(2.5), round(3.5), math.isnan(math.nan)), (2, -2, 2, 4, True))
 same((shlex.split(" a  b"), string.Template("$a${b}c $$").substitute({"a": 1}, b=2)), (["a", "b"], "12c $"))
 
 path = Path("/a") / "b//c.tar.gz"

@@ -39,7 +39,7 @@ def count():
     yield from [2, 3]
 
 
-numbers = count()
+numbers = iter([*count()])
 same((next(numbers), list(numbers), next(numbers, "end")), (1, [2, 3], "end"))
 names = ["a", "b"]
 names = (name * 2 for name in names)

@@ -1,0 +1,235 @@
+package python
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rollcall/rollcall/roster/static/internal/eval"
+	"github.com/rollcall/rollcall/roster/static/internal/ir"
+	"github.com/rollcall/rollcall/roster/static/internal/pyparse"
+)
+
+// An outline is what the source and the metadata of an installed package show that
+// it can do beyond what it is handed.
+type outline struct {
+	uses      map[string]bool // top-level modules
+	variables map[string]bool // that it may set, with "" for any
+	// scoped is set if it has a context manager that sets variables for its body.
+	scoped bool
+}
+
+var environmentWrite = lazily(`(?:environ\[(?:["'](\w+)["']|.*)\] *=[^=]|(?:environ\.(?:setdefault|update|pop)|putenv|load_dotenv)\((?:["'](\w+)["'],)?)`)
+
+func (o *outline) scan(text string) {
+	word := "os.environ"
+	if strings.Contains(text, "from os import") {
+		word = "environ"
+	}
+	inManager, decorated := false, false
+	for line := range strings.Lines(text) {
+		inManager = inManager && line[0] <= ' '
+		line = strings.TrimLeft(line, " \t")
+		if strings.HasPrefix(line, "def ") || strings.HasPrefix(line, "async def ") {
+			inManager = decorated
+		}
+		decorated = strings.HasPrefix(line, "@") && (decorated || strings.Contains(line, "contextmanager"))
+		if rest, ok := strings.CutPrefix(line, "from "); ok {
+			o.uses[leadingName(rest)] = true
+		} else if rest, ok := strings.CutPrefix(line, "import "); ok {
+			for name := range strings.SplitSeq(rest, ",") {
+				o.uses[leadingName(strings.TrimSpace(name))] = true
+			}
+		}
+		mentions := strings.Contains(line, word) || strings.Contains(line, "putenv(") || strings.Contains(line, "load_dotenv(")
+		if !mentions || strings.HasPrefix(line, "#") || strings.HasPrefix(line, ">>>") {
+			continue
+		}
+		if match := environmentWrite().FindStringSubmatch(line); match != nil && inManager {
+			o.scoped = true
+		} else if match != nil {
+			o.variables[match[1]+match[2]] = true
+		}
+	}
+}
+
+func leadingName(text string) string { return text[:strings.IndexAny(text+".", ". ;\r\n")] }
+
+func (r *runtime) outlineOf(name string, where location) *outline {
+	if o := r.outlines[name]; o != nil {
+		return o
+	}
+	o := &outline{uses: r.requiredBy(name), variables: map[string]bool{}}
+	if o.uses["python_dotenv"] {
+		o.variables[""] = true
+	}
+	r.eachSource(where, o.scan)
+	r.outlines[name] = o
+	return o
+}
+
+// eachSource calls visit with the text of each module of a package but its tests.
+func (r *runtime) eachSource(where location, visit func(text string)) {
+	roots := where.dirs
+	if roots == nil && where.file != "" {
+		roots = []string{where.file}
+	}
+	for _, root := range roots {
+		_ = fs.WalkDir(r.fs.Added(), root[1:], func(file string, entry fs.DirEntry, err error) error {
+			if r.m.Spend(1); err != nil || entry.Name() == "tests" || entry.Name() == "__pycache__" {
+				return fs.SkipDir
+			} else if path.Ext(file) == ".py" {
+				text, _ := r.fs.Head("/"+file, pyparse.MaxSize)
+				r.m.Spend(len(text) / 256)
+				visit(string(text))
+			}
+			return nil
+		})
+	}
+}
+
+// sdkMentions reports whether a server of the real SDKs could have an attribute.
+func (r *runtime) sdkMentions(name string) bool {
+	found := !r.hasSDK()
+	for _, sdk := range sdkDistributions {
+		if r.models[sdk] != nil {
+			r.eachSource(r.find(r.searchDirs(), sdk), func(text string) {
+				found = found || strings.Contains(text, "self."+name) || strings.Contains(text, "def "+name+"(")
+			})
+		}
+	}
+	return found
+}
+
+// isRead reports whether a top-level module is the program's own, or was opened.
+func (r *runtime) isRead(name string) bool {
+	return moduleOf(r.m.Own(r.modules, name)) != nil || r.m.Met[eval.Need{Package: name}] || r.isOwn(name)
+}
+
+// isOwn reports whether a top-level module is there, and is no dependency.
+func (r *runtime) isOwn(name string) bool {
+	where := r.find(r.searchDirs(), name)
+	return where.form != absent && !r.isDependency(name, where.root)
+}
+
+// importInstalled reads a package if it is the program's, if a roster depends on
+// it, or if it uses an SDK or something that is read, since it may then register
+// tools when it is imported. Any other is unread code.
+func (r *runtime) importInstalled(name string, where location) eval.Value {
+	need := eval.Need{Package: name}
+	switch {
+	case where.form == absent && strings.HasPrefix(name, "_") && !strings.HasPrefix(name, "_v"):
+		r.mayFailToImport(r.unreadModule(name)) // one of CPython's own
+		return r.unreadModule(name)
+	case where.form == absent:
+		return eval.Missing
+	case r.m.Met[need] || !r.isDependency(name, where.root):
+		return r.load(name, where)
+	}
+	o := r.outlineOf(name, where)
+	for _, used := range slices.Sorted(maps.Keys(o.uses)) {
+		if used != name && used != "" && !standard[used] &&
+			(used == "__main__" || slices.Contains(sdkDistributions, used) || !hasModel(used) && r.isRead(used)) {
+			return r.load(name, where)
+		}
+	}
+	u := r.unreadModule(name)
+	if u.Need != need && where.form != extension {
+		u.Need, r.m.Closed = need, append(r.m.Closed, need)
+	}
+	for variable := range o.variables {
+		r.setters[variable] = u
+	}
+	if o.variables[""] {
+		r.process.MaySetVariables(u)
+	}
+	// Importing the SDK has shown that its own requirements load.
+	if sdk := r.byName["mcp"]; sdk == nil || !slices.Contains(r.requirements(sdk), name) {
+		r.mayFailToImport(u)
+	}
+	return u
+}
+
+// exists is the question whether an attribute or a module is there.
+type exists struct{}
+
+// findInstalled looks for the real files of a module that is unread or has a model.
+// It reports false if the image cannot tell, as for the standard library.
+func (r *runtime) findInstalled(name string) (location, bool) {
+	top := r.find(r.searchDirs(), topLevel(name))
+	if standard[topLevel(name)] || top.dirs == nil && top.form != source {
+		return location{}, false
+	} else if info, ok := r.fs.Peek(top.file); ok && info.Size() == 0 && hasModel(topLevel(name)) {
+		return location{}, false
+	}
+	return r.findWithin(top, name), true
+}
+
+// findWithin follows the rest of a dotted name from its top-level package.
+func (p *Program) findWithin(where location, name string) location {
+	for _, part := range strings.Split(name, ".")[1:] {
+		where = p.find(where.dirs, "."+part)
+	}
+	return where
+}
+
+// offers tells whether a module that is not evaluated has a name, if its source or
+// its model shows that.
+func (r *runtime) offers(module, name string) (has, known bool) {
+	where, installed := r.findInstalled(module)
+	if !installed {
+		mod := r.model(module)
+		has = mod != nil && r.m.Own(&mod.Object, name) != eval.Missing
+		return has, has
+	}
+	if r.find(where.dirs, "."+name).form != absent {
+		return true, true
+	}
+	file, err := r.parse(where.file)
+	if err != nil {
+		return false, false
+	}
+	r.m.Spend(len(file.Body.List) + len(file.Text)/256)
+	if slices.ContainsFunc(file.Body.List, func(s ir.Stmt) bool { return binds(s, name) }) {
+		return true, true
+	}
+	return false, !slices.ContainsFunc([]string{name, "import *", "__getattr__", "globals()", "sys.modules"},
+		func(word string) bool { return strings.Contains(file.Text, word) })
+}
+
+// binds reports whether a statement assigns to name, or lists it in __all__.
+func binds(s ir.Stmt, name string) bool {
+	var assign *ir.Assign
+	if do, ok := s.(*ir.Do); ok {
+		assign, _ = do.X.(*ir.Assign)
+	}
+	if assign == nil {
+		return false
+	}
+	target, _ := assign.Target.(*ir.Name)
+	if list, ok := assign.Value.(*ir.List); ok && target != nil && target.Name == "__all__" {
+		return slices.ContainsFunc(list.Items, func(it ir.Item) bool {
+			text, ok := it.Value.(*ir.Const)
+			return ok && text.Value == name
+		})
+	}
+	return target != nil && target.Name == name
+}
+
+// require throws an error of some kind where a module that is not evaluated may
+// lack a name, if a handler would catch that.
+func (r *runtime) require(module, name, kind string) {
+	if r.m.Guards == 0 || r.inModel() {
+		return
+	}
+	switch has, known := r.offers(module, name); {
+	case known && !has:
+		r.throw(kind, "no name '"+name+"' in '"+module+"'")
+	case known:
+	// A try around the very statement may ask for what no version has.
+	case r.m.Frame.Trying > 0 || !lasting[module] || passing[module+"."+name]:
+		r.mayThrow(kind == "ImportError", r.unreadModule(topLevel(module)))
+	}
+}

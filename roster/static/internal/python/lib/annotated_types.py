@@ -1,0 +1,13 @@
+from pydantic import Field
+
+
+def _constraint(name):
+    return lambda value=None, **named: Field(**{name: named.get(name, value)})
+
+
+Gt, Ge, Lt, Le = _constraint("gt"), _constraint("ge"), _constraint("lt"), _constraint("le")
+MinLen, MaxLen, MultipleOf = _constraint("min_length"), _constraint("max_length"), _constraint("multiple_of")
+
+
+def Len(min_length=0, max_length=None):
+    return Field(min_length=min_length or None, max_length=max_length)

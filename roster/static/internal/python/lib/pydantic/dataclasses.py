@@ -1,0 +1,9 @@
+import dataclasses
+
+
+def dataclass(cls=None, /, *, frozen=False, kw_only=False):
+    """Declare the fields. What validation makes of an instance is not followed."""
+    if cls is None:
+        return lambda cls: dataclass(cls, frozen=frozen, kw_only=kw_only)
+    cls.__init__ = lambda self, /, *args, **kwargs: native.unread("pydantic").validate(self)
+    return dataclasses.dataclass(cls, frozen=frozen, kw_only=kw_only)

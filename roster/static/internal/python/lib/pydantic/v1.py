@@ -1,0 +1,1 @@
+"""pydantic 1 is not understood."""

@@ -1,0 +1,62 @@
+__exact__ = True
+
+
+class OrderedDict(dict):
+    __others__ = "move_to_end"
+
+    def popitem(self, last=True):
+        return super().popitem() if last or not self else (key := next(iter(self)), self.pop(key))
+
+
+class defaultdict(dict):
+    def __init__(self, default_factory=None, /, *args, **kwargs):
+        self.default_factory = default_factory
+        self.update(*args, **kwargs)
+
+    def __missing__(self, key):
+        if self.default_factory is None:
+            raise KeyError(key)
+        return self.setdefault(key, self.default_factory())
+
+    def copy(self):
+        return type(self)(self.default_factory, self)
+
+
+class deque(list):
+    __others__ = "extendleft rotate maxlen"
+
+    def __init__(self, iterable=()):
+        self.extend(iterable)
+
+    def appendleft(self, element):
+        self.insert(0, element)
+
+    def popleft(self):
+        return self.pop(0)
+
+
+class _Record(tuple):
+    def __new__(cls, /, *args, **kwargs):
+        values = {**cls._field_defaults, **dict(zip(cls._fields, args)), **kwargs}
+        if len(args) > len(cls._fields) or values.keys() != set(cls._fields):
+            raise TypeError("the arguments do not fit the fields")
+        record = tuple.__new__(cls, [values[name] for name in cls._fields])
+        for name in cls._fields:
+            native.store(record, name, values[name])
+        return record
+
+    @classmethod
+    def _make(cls, iterable):
+        return cls(*iterable)
+
+    def _asdict(self):
+        return dict(zip(self._fields, self))
+
+    def _replace(self, **changes):
+        return type(self)(**{**self._asdict(), **changes})
+
+
+def namedtuple(typename, field_names, *, defaults=None, module=None):
+    fields = tuple(field_names.replace(",", " ").split() if isinstance(field_names, str) else field_names)
+    given = dict(zip(reversed(fields), reversed(defaults or ())))
+    return type(typename, (_Record,), {"_fields": fields, "__match_args__": fields, "_field_defaults": given})

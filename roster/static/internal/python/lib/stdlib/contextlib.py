@@ -1,0 +1,99 @@
+from functools import wraps
+
+__exact__ = True
+
+
+class AbstractContextManager:
+    def __enter__(self):
+        return self
+
+    __aenter__ = __enter__
+    __exit__ = __aexit__ = native.nothing
+
+
+AbstractAsyncContextManager = AbstractContextManager
+
+
+class _Generated(AbstractContextManager):
+    """A with statement runs its body inside __generator__."""
+
+    def __init__(self, make):
+        self._make, self.__generator__ = make, make()
+
+    def __enter__(self):
+        return native.advance(self.__generator__)
+
+    def __exit__(self, kind, value, traceback):
+        if kind is None:
+            next(self.__generator__, None)
+
+    __aenter__, __aexit__ = __enter__, __exit__
+
+    def __call__(self, function):
+        @wraps(function)
+        def inner(*args, **kwargs):
+            with _Generated(self._make):
+                return function(*args, **kwargs)
+
+        return inner
+
+
+def contextmanager(function):
+    return wraps(function)(lambda *args, **kwargs: _Generated(lambda: function(*args, **kwargs)))
+
+
+asynccontextmanager = contextmanager
+
+
+class nullcontext(AbstractContextManager):
+    def __init__(self, enter_result=None):
+        self._result = enter_result
+
+    def __enter__(self):
+        return self._result
+
+    __aenter__ = __enter__
+
+
+class redirect_stdout(nullcontext):
+    __fixed__ = True
+
+
+redirect_stderr = redirect_stdout
+
+
+class suppress(AbstractContextManager):
+    def __init__(self, *kinds):
+        self._kinds = kinds
+
+    def __exit__(self, kind, value, traceback):
+        return kind is not None and issubclass(kind, self._kinds)
+
+
+class ExitStack(AbstractContextManager):
+    __others__ = "push push_async_exit pop_all"
+
+    def __init__(self):
+        self._exits = []
+
+    def callback(self, function, /, *args, **kwargs):
+        self._exits.append(lambda *error: native.wait(function(*args, **kwargs)) and False)
+
+    def enter_context(self, manager):
+        entered = manager.__enter__()
+        self._exits.append(manager.__exit__)
+        return entered
+
+    def enter_async_context(self, manager):
+        entered = native.wait(manager.__aenter__())
+        self._exits.append(manager.__aexit__)
+        return entered
+
+    def __exit__(self, kind=None, value=None, traceback=None):
+        return any([native.wait(self._exits.pop()(kind, value, traceback)) for each in [*self._exits]])
+
+    __aexit__ = close = aclose = __exit__
+    push_async_callback = callback
+
+
+AsyncExitStack = ExitStack

@@ -1,0 +1,135 @@
+import sys
+from functools import partial
+
+__exact__ = True
+
+_empty = object()
+
+
+class Parameter:
+    POSITIONAL_ONLY, POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, KEYWORD_ONLY, VAR_KEYWORD = range(5)
+    empty = _empty
+
+    def __init__(self, name, kind, *, default=_empty, annotation=_empty):
+        self.name, self.kind, self.default, self.annotation = name, kind, default, annotation
+
+    def replace(self, **changes):
+        return Parameter(**{**self.__dict__, **changes})
+
+
+class Signature:
+    __others__ = "bind bind_partial"
+    empty = _empty
+
+    def __init__(self, parameters=None, *, return_annotation=_empty):
+        self.parameters = {parameter.name: parameter for parameter in parameters or ()}
+        self.return_annotation = return_annotation
+
+    def replace(self, **changes):
+        return Signature(**{"parameters": self.parameters.values(), "return_annotation": self.return_annotation, **changes})
+
+
+def signature(value, *, follow_wrapped=True, eval_str=False):
+    if not native.known(value):
+        return native.unknown("", value)
+    if isinstance(value, method):
+        return _without_first(signature(value.__func__), 1)
+    if getattr(value, "__signature__", None) is not None:
+        return value.__signature__
+    if follow_wrapped and hasattr(value, "__wrapped__"):
+        return signature(value.__wrapped__)
+    if isinstance(value, partial):
+        rest = _without_first(signature(value.func), len(value.args))
+        given = value.keywords
+        return rest.replace(parameters=[p.replace(default=given.get(p.name, p.default)) for p in rest.parameters.values()])
+    if isinstance(value, type):
+        return _without_first(signature(value.__init__), 1)
+    if not isinstance(value, function):
+        return signature(value.__call__)
+    parameters = native.parameters(value)
+    if not native.known(parameters):
+        return parameters
+    hints = value.__annotations__
+    return Signature(
+        [
+            Parameter(name, kind, default=default[0] if default else _empty, annotation=hints.get(name, _empty))
+            for name, kind, *default in parameters
+        ],
+        return_annotation=hints.get("return", _empty),
+    )
+
+
+def _without_first(whole, count):
+    if not native.known(whole):
+        return whole
+    parameters = whole.parameters.values()
+    return whole.replace(parameters=[p for i, p in enumerate(parameters) if i >= count or p.kind > p.POSITIONAL_OR_KEYWORD])
+
+
+def unwrap(value):
+    return unwrap(value.__wrapped__) if native.known(value) and hasattr(value, "__wrapped__") else value
+
+
+def cleandoc(doc):
+    if not native.known(doc):
+        return doc
+    return native.unindent(doc).strip("\n")
+
+
+def getdoc(value):
+    doc = value.__doc__
+    if doc is None and isinstance(value, type):
+        doc = next((base.__doc__ for base in value.__mro__[:-1] if base.__doc__ is not None), None)
+    elif doc is None and isinstance(value, method):
+        owner = value.__self__ if isinstance(value.__self__, type) else type(value.__self__)
+        for base in owner.__mro__:
+            doc = doc or getattr(base.__dict__.get(value.__name__), "__doc__", None)
+    return None if doc is None else cleandoc(doc)
+
+
+def get_annotations(value, *, eval_str=False):
+    return {**value.__annotations__}
+
+
+def getmembers(value, predicate=None):
+    members = [(name, getattr(value, name, None)) for name in dir(value)]
+    return [member for member in members if predicate is None or predicate(member[1])]
+
+
+def getmodule(value):
+    return value if ismodule(value) else sys.modules.get(value.__module__)
+
+
+def getfile(value):
+    return getmodule(value).__file__
+
+
+def _is(*kinds):
+    return lambda value: isinstance(value, kinds)
+
+
+def isfunction(value):
+    return native.unknown("whether a library's function is written in Python") if native.is_model(value) else isinstance(value, function)
+
+
+ismethod, isroutine = _is(method), _is(function, method)
+isclass, ismodule, isgenerator, isasyncgen = _is(type), _is(module), _is(generator), _is(generator)
+iscoroutine = isawaitable = _is(coroutine)
+
+
+def _is_function(*flavour):
+    def test(value):
+        if native.known(value) and isinstance(value, (method, partial)):
+            return test(value.func if isinstance(value, partial) else value.__func__)
+        return native.flavour(value) == [*flavour]
+
+    return test
+
+
+iscoroutinefunction = _is_function(True, False)
+isgeneratorfunction = _is_function(False, True)
+isasyncgenfunction = _is_function(True, True)
+
+
+def isabstract(cls):
+    return isinstance(cls, type) and bool(getattr(cls, "__abstractmethods__", False))

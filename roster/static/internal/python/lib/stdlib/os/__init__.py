@@ -1,0 +1,113 @@
+from collections.abc import MutableMapping
+
+name = "posix"
+sep = "/"
+pathsep = ":"
+linesep = "\n"
+curdir = "."
+pardir = ".."
+_exit = native.exit
+system = popen = spawnl = spawnv = posix_spawn = native.run_program
+getcwd = native.cwd
+
+
+class _Environ(MutableMapping):
+    def __init__(self, changes):
+        self._changes = changes  # None for a variable that was deleted
+
+    def get(self, key, default=None):
+        value = self._changes[key] if key in self._changes else native.variable(key)
+        return default if value is None else value
+
+    def __contains__(self, key):
+        return self.get(key) is not None
+
+    def __getitem__(self, key):
+        value = self.get(key)
+        if value is None:
+            raise KeyError(key)
+        return value
+
+    def __len__(self):
+        return len([*self])
+
+    def __setitem__(self, key, value):
+        if native.known(value) and not isinstance(value, str):
+            raise TypeError("a variable must be a string")
+        self._changes[key] = value
+
+    def __delitem__(self, key):
+        self._changes[key] = None
+
+    def __iter__(self):
+        return iter([key for key in {*native.variables(), *self._changes} if key in self] + native.more_variables())
+
+    def copy(self):
+        return _Environ({**self._changes})
+
+
+environ = _Environ({})
+getenv = environ.get
+
+
+class PathLike:
+    __others__ = ""
+
+
+def fspath(path):
+    if not native.known(path) or isinstance(path, str):
+        return path
+    if not hasattr(path, "__fspath__"):
+        raise TypeError("a path is needed")
+    return path.__fspath__()
+
+
+def chdir(folder):
+    if not path.isdir(folder):
+        raise FileNotFoundError(folder)
+    native.chdir(fspath(folder))
+
+
+def listdir(folder="."):
+    return native.list_folder(path.abspath(folder))
+
+
+def scandir(folder="."):
+    from pathlib import Path
+
+    return [_Entry(Path(folder, name)) for name in listdir(folder)]
+
+
+class _Entry:
+    def __init__(self, place):
+        self.name, self.path, self.is_dir, self.is_file = place.name, str(place), place.is_dir, place.is_file
+
+
+def walk(top):
+    if path.isdir(top):
+        names = listdir(top)
+        folders = [name for name in names if path.isdir(path.join(top, name))]
+        yield fspath(top), folders, [name for name in names if name not in folders]
+        for name in folders:
+            yield from walk(path.join(top, name))
+
+
+def makedirs(name, mode=0o777, exist_ok=False):
+    if not path.isdir(name):
+        native.undecided("whether a folder can be made")
+        native.make_folder(fspath(name))
+    elif not exist_ok:
+        raise FileExistsError(name)
+
+
+mkdir = makedirs
+
+
+def execv(*args):
+    native.gap("start-up replaces itself with another program")
+    native.host()
+
+
+execl = execle = execlp = execve = execvp = execvpe = execv
+
+import os.path as path

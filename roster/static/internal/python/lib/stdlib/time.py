@@ -1,0 +1,8 @@
+sleep = native.sleep
+
+
+def time():
+    return native.unknown("the clock")
+
+
+monotonic = perf_counter = time

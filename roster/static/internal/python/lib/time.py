@@ -1,1 +1,0 @@
-sleep = native.sleep
