@@ -97,8 +97,10 @@ func (r *run) checkImage(ctx context.Context, job *imageJob) []Result {
 		read = s.read(ctx, launch)
 		results = append(results, s.judge(base, claims, read)...)
 	}
-	if job.asked && (r.Claims != nil || job.records == nil) {
+	if job.asked && r.Claims != nil {
 		check(Result{}, r.Claims, claim.Launch{})
+	} else if job.records == nil {
+		check(Result{}, nil, claim.LaunchOfImage(s.config.Labels))
 	}
 	for _, record := range job.records {
 		if claims := record.All(); len(claims) > 0 || s.err != nil {
@@ -108,7 +110,7 @@ func (r *run) checkImage(ctx context.Context, job *imageJob) []Result {
 		results = append(results, resultOf(record).because(claim.Skipped, "it claims nothing about tools"))
 	}
 	// An image of which nothing is claimed is not fetched.
-	if read == nil && (job.asked || claim.OfImage(s.config.Labels) != nil || r.Platform == extract.AllPlatforms) {
+	if read == nil && (job.asked || claim.OfImage(s.config.Labels) != nil) {
 		check(Result{}, nil, job.records[0].LaunchOf(job.source))
 	}
 	if read == nil || read.err != nil {

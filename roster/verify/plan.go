@@ -160,9 +160,11 @@ func (p *plan) addAsNamed(record *claim.Record, inFolder bool) {
 }
 
 func (p *plan) addFor(t Target, source *claim.Source) {
-	records := source.Named(t.Name)
+	var records []*claim.Record
 	if t.Name == "" {
 		records = source.About(t.Source)
+	} else {
+		records = source.Named(t.Name)
 	}
 	for _, record := range records {
 		p.choose(record)
@@ -186,6 +188,13 @@ func (p *plan) addLock(path string, inFolder bool) {
 		}
 	}
 	for _, t := range p.Targets {
+		if extract.KindOf(t.Source) != extract.Image {
+			p.fail(path, &ociread.Error{
+				Err:    fmt.Errorf("only an image can stand in for an approved server, and %s is none", extract.Name(t.Source)),
+				Advice: "a hosted server's approval is checked by rollcall verify --claim " + path,
+			})
+			continue
+		}
 		candidate, err := ociread.ParseReference(t.Source)
 		if err != nil {
 			p.fail(path, err)

@@ -289,7 +289,7 @@ func (o *outliner) html(node *ast.HTMLBlock) {
 	}
 	paragraph := func() {
 		if in := take(); strings.TrimSpace(in.text) != "" {
-			o.current.blocks = append(o.current.blocks, block{text: in, last: line})
+			o.current.blocks = append(o.current.blocks, block{text: in, last: in.line + strings.Count(strings.TrimRight(in.text, " \n"), "\n")})
 		}
 	}
 	for _, m := range tagPattern().FindAllStringSubmatchIndex(source, -1) {

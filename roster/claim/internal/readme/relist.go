@@ -316,7 +316,7 @@ var (
 
 // members returns the range of each name of an entry with its markup, and the name.
 func (e *editor) members(entry entry) ([]prose.Edit, error) {
-	if entry.text.line < 1 || entry.last < entry.text.line {
+	if entry.text.line < 1 || entry.last < entry.text.line || entry.last >= len(e.starts) {
 		return nil, unsafe("a tool's lines are not known")
 	}
 	var members []prose.Edit

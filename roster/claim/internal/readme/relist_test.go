@@ -82,6 +82,7 @@ func FuzzRelist(f *testing.F) {
 	f.Add("## Tools (2)\n| Tool | Does |\n|-|-|\n| `get_a` | x |\n| `old_x` | y |")
 	f.Add("## Tools\n### A\n1. **get_a**: x\n   - y\n### B\n- C: `old_x`, `set_a`\n")
 	f.Add("## Tools\n<details><summary>old_x</summary>\n\nx\n</details>\n\n### get_a\n\n**set_a**\n")
+	f.Add("# Tools\n<details>old_x</summary>x\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		page, err := Read(text)
 		if err != nil {
