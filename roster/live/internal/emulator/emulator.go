@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/amd64"
+	"github.com/rollcall/rollcall/roster/live/internal/emulator/arm64"
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/engine"
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/halt"
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/kernel"
@@ -23,6 +24,7 @@ import (
 // architectures holds the guests, by their names in an image's config.
 var architectures = map[string]*engine.Architecture{
 	"amd64": &amd64.Architecture,
+	"arm64": &arm64.Architecture,
 }
 
 // Supports reports whether programs for an architecture can be run.

@@ -14,15 +14,16 @@ import (
 
 // The bits of AT_HWCAP.
 const (
-	hasFloat = 1 << iota
-	hasSIMD
+	hasFloat    = 1 << 0
+	hasSIMD     = 1 << 1
+	hasIdentity = 1 << 11
 )
 
 // Architecture describes AArch64 to the kernel.
 var Architecture = engine.Architecture{
 	Name:         "aarch64",
 	Machine:      elf.EM_AARCH64,
-	Capabilities: hasFloat | hasSIMD,
+	Capabilities: hasFloat | hasSIMD | hasIdentity,
 	Translate:    translate,
 	Reset:        reset,
 

@@ -53,7 +53,7 @@ func TestPrograms(t *testing.T) {
 		err  string
 	}{
 		{name: "thread pointer", code: []uint32{0xd51bd041, 0xd53bd040}, want: dataPage},
-		{name: "counter frequency", code: []uint32{0xd53be000}, want: 1e9},
+		{name: "counter frequency", code: []uint32{0xd53be000}, want: 4e9},
 		{name: "block of DC ZVA", code: []uint32{0xd53b00e0}, want: 4},
 		{name: "FPCR enables no traps", code: []uint32{0x92800000, 0xd51b4400, 0xd53b4400}, want: 0x07c00000},
 		{name: "PACIASP keeps LR", code: []uint32{0xaa0103fe, 0xd503233f, 0xaa1e03e0}, want: dataPage},
@@ -62,7 +62,10 @@ func TestPrograms(t *testing.T) {
 		{name: "exclusive store after CLREX", code: []uint32{ldxr, 0xd5033f5f, stxr}, want: 1},
 		{name: "exclusive store after a change", code: []uint32{ldxr, 0xf9000021, stxr}, want: 1},
 		{name: "LSE atomic", code: []uint32{0xf8200020}, err: "does not support the instruction f8200020 at 0x100800"},
-		{name: "MIDR_EL1", code: []uint32{0xd5380000}, err: "does not support the instruction d5380000"},
+		{name: "no extensions in ID_AA64ISAR0_EL1", code: []uint32{0xd5380600}, want: 0},
+		{name: "SCTLR_EL1", code: []uint32{0xd5381000}, err: "does not support the instruction d5381000"},
+		{name: "probe for AES", code: []uint32{0x4e284800}, err: "illegal instruction"},
+		{name: "use of AES", code: []uint32{0x4e284820}, err: "does not support the instruction 4e284820"},
 		{name: "unaligned branch", code: []uint32{0x30000000, 0xd61f0000}, err: "does not support the instruction that is not aligned"},
 		{name: "alternative half precision", code: []uint32{0xd2a08000, 0xd51b4400, 0x1e23c000}, err: "half precision"},
 	}

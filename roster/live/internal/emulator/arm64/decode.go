@@ -3,6 +3,7 @@ package arm64
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/engine"
 )
@@ -59,6 +60,7 @@ var encodings = []encoding{
 	{match("1101010100 0 00 011 0011 .... 10. 11111"), nothing}, // DSB, DMB
 	{match("1101010100 0 00 011 0011 .... 110 11111"), nothing}, // ISB
 	{match("1101010100 0 01 011 0111 .... 001"), instruction.cacheOperation},
+	{match("1101010100 1 11 000 0000 0"), instruction.readIdentity},
 	{match("1101010100 . 11 011"), instruction.systemRegister},
 
 	{match(".. 111.01"), instruction.loadStoreScaled},
@@ -128,7 +130,11 @@ func translate(b *engine.Builder, code []byte) int {
 		return 1
 	}
 	i := instruction{b, le.Uint32(code)}
-	if !i.translate() {
+	switch {
+	case i.translate():
+	case slices.Contains(probes, i.word):
+		b.Raise(engine.ErrIllegal)
+	default:
 		b.Unsupported(fmt.Sprintf("%08x", i.word))
 	}
 	return instructionSize

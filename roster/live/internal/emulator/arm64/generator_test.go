@@ -31,7 +31,9 @@ func (g generator) word() uint32 {
 			word = g.fill(pick(g, encodings[len(encodings)-12:]...).pattern)
 		case 5:
 			word |= 31 << pick(g, rd, rn, ra, rm)
-		case 6:
+		case 6: // a small offset
+			word &^= 0x7f << 15
+		case 7:
 			word = word&^(31<<rd) | word>>pick(g, rn, rm)&31
 		}
 		if !systemRegister.matches(word) {
@@ -50,6 +52,8 @@ func (g generator) code() [2]uint32 {
 		return [2]uint32{load, load&^(1<<22|31<<rm|31<<rd) | g.Uint32()&(31<<rm|31<<rd)}
 	case 2: // NZCV, FPCR and FPSR
 		return [2]uint32{g.fill(pick(g, match("1101010100 . 11 011 0100 0010 000"), match("1101010100 1 11 011 0100 0100 00.")))}
+	case 3: // a literal in the data page
+		return [2]uint32{g.fill(match(".. 011.00 0000000000000000000")) | ((dataPage-codeStart)/4+g.Uint32N(1000))<<5}
 	}
 	return [2]uint32{g.word()}
 }

@@ -129,25 +129,24 @@ func (i instruction) loadStoreUnscaled() bool {
 	return i.writeBack(t, step, r)
 }
 
-// wide decodes the transfer of a pair or a literal, which is of 32 bits or more.
-func (i instruction) wide(load bool) transfer {
-	if i.bit(26) {
-		return transfer{size: 2 + i.field(31, 30), load: load, vector: true}
-	}
-	return transfer{size: 2 + i.field(31, 31), load: load, signed: i.bit(30)}
-}
-
 func (i instruction) loadLiteral() bool {
-	t := i.wide(true)
-	if i.field(31, 30) == 0b11 {
+	t := transfer{size: 2 + i.field(31, 30), load: true, vector: i.bit(26)}
+	switch {
+	case t.size == 5:
 		return !t.vector // PRFM
+	case t.size == 4 && !t.vector: // LDRSW
+		t.size, t.signed = 2, true
 	}
 	i.access(t, i.transferred(t, rd), at(zero, i.relative(23, 5)))
 	return true
 }
 
 func (i instruction) loadStorePair() bool {
-	t, mode, base := i.wide(i.bit(22)), i.field(24, 23), i.orSP(rn)
+	t := transfer{size: 2 + i.field(31, 30), load: i.bit(22), vector: i.bit(26)}
+	if !t.vector {
+		t.size, t.signed = 2+i.field(31, 31), i.bit(30) // LDPSW
+	}
+	mode, base := i.field(24, 23), i.orSP(rn)
 	first, second := i.transferred(t, rd), i.transferred(t, ra)
 	if i.field(31, 30) == 0b11 || t.signed && (!t.load || mode == 0) || t.load && first == second && first != discard {
 		return false

@@ -30,7 +30,7 @@ const batchSize = 5000
 // instructions. The driver lies beyond the reach of a branch.
 const (
 	codePage, codeStart = 0x100000, codePage + 0x800
-	dataPage            = 0x400000
+	dataPage            = 0x180000
 	driverStart         = 0x2a5a0000
 	driverSize          = 0x10000
 )
@@ -63,6 +63,9 @@ var omitted = []pattern{
 	match(".. 111000 .. 0 ......... .1"), // a load over its base
 }
 
+// neverCompleted holds UDF, the other exceptions, and the identity registers.
+var neverCompleted = []pattern{match("0000 0000"), match("11010100"), match("1101010100 1 11 000")}
+
 // TestAgainstQEMU runs random instructions here and in qemu-user. They must end in
 // the same state, and both must refuse the same ones.
 func TestAgainstQEMU(t *testing.T) {
@@ -75,7 +78,8 @@ func TestAgainstQEMU(t *testing.T) {
 		t.Fatal(err)
 	}
 	g := generator{rand.New(rand.NewPCG(*seed, 0))}
-	trials, compared, failures := make([]trial, 0, batchSize), 0, 0
+	trials, failures := make([]trial, 0, batchSize), 0
+	completed := make([]int, len(encodings))
 	for range *batches {
 		var ours []result
 		var input bytes.Buffer
@@ -94,12 +98,17 @@ func TestAgainstQEMU(t *testing.T) {
 			if failures == 40 {
 				t.FailNow()
 			}
-			compared += int(bitOf(errors.Is(ours[k].err, engine.ErrIllegal)))
+			row := slices.IndexFunc(encodings, func(e encoding) bool { return e.matches(trials[k].Code[0]) })
+			if row >= 0 && ours[k].machine.PC != codeStart {
+				completed[row]++
+			}
 		}
 	}
-	t.Logf("%d of %d trials ran to their end", compared, *batches*batchSize)
-	if compared < *batches*batchSize/3 {
-		t.Error("too few trials ran to their end")
+	// A row whose trials all fault or are refused has not been compared.
+	for row, e := range encodings {
+		if completed[row] < *batches*2 && !slices.ContainsFunc(neverCompleted, func(p pattern) bool { return p.matches(e.value) }) {
+			t.Errorf("only %d trials of the encoding %08x were completed", completed[row], e.value)
+		}
 	}
 }
 
@@ -218,7 +227,7 @@ func (tr *trial) run(t *testing.T) (r result) {
 func (r *result) differs(tr *trial, theirs *outcome) string {
 	got, want, signal := &r.machine, &theirs.Frame.Machine, theirs.Frame.Info[0]
 	_, refused := errors.AsType[*halt.UnsupportedError](r.err)
-	_, faulted := errors.AsType[*memory.Fault](r.err)
+	fault, faulted := errors.AsType[*memory.Fault](r.err)
 	switch {
 	case signal == sigbus: // an unaligned branch or exclusive access
 		return ""
@@ -228,7 +237,7 @@ func (r *result) differs(tr *trial, theirs *outcome) string {
 		return ""
 	case got.PC != want.PC || faulted != (signal == sigsegv) || errors.Is(r.err, engine.ErrBreakpoint) != (signal == sigtrap):
 		return fmt.Sprintf("got %q at %#x, want signal %d at %#x", r.err, got.PC, signal, want.PC)
-	case faulted || refused:
+	case refused || faulted && fault.Access != memory.Execute: // the registers that it loads are undefined
 		return ""
 	}
 	var report bytes.Buffer

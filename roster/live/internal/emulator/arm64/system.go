@@ -29,24 +29,48 @@ func (i instruction) cacheOperation() bool {
 	return true
 }
 
-// System registers, as CRn, CRm and op2.
+// System registers, as op1, CRn, CRm and op2.
 const (
-	sysCTR     = 0<<7 | 0<<3 | 1
-	sysDCZID   = 0<<7 | 0<<3 | 7
-	sysNZCV    = 4<<7 | 2<<3 | 0
-	sysFPCR    = 4<<7 | 4<<3 | 0
-	sysFPSR    = 4<<7 | 4<<3 | 1
-	sysTPIDR   = 13<<7 | 0<<3 | 2
-	sysTPIDRRO = 13<<7 | 0<<3 | 3
-	sysCNTFRQ  = 14<<7 | 0<<3 | 0
-	sysCNTVCT  = 14<<7 | 0<<3 | 2
+	sysCTR     = 0b011_0000_0000_001
+	sysDCZID   = 0b011_0000_0000_111
+	sysNZCV    = 0b011_0100_0010_000
+	sysFPCR    = 0b011_0100_0100_000
+	sysFPSR    = 0b011_0100_0100_001
+	sysTPIDR   = 0b011_1101_0000_010
+	sysTPIDRRO = 0b011_1101_0000_011
+	sysCNTFRQ  = 0b011_1110_0000_000
+	sysCNTVCT  = 0b011_1110_0000_010
 )
+
+// identity holds the registers that Linux reads for a program, by CRm and op2.
+// The other feature registers are zero, which tells of no extension.
+var identity = map[uint64]uint64{
+	0b000_000: 0x000f0000, // MIDR_EL1: the maker that is reserved for software
+	0b000_101: 0x80000000, // MPIDR_EL1
+	0b000_110: 0,          // REVIDR_EL1
+	0b100_000: 0x11,       // ID_AA64PFR0_EL1: floating point and Advanced SIMD
+	0b101_000: 6,          // ID_AA64DFR0_EL1
+}
+
+func (i instruction) readIdentity() bool {
+	value, known := identity[i.field(10, 5)]
+	i.set(i.target(rd), value)
+	return known || i.bit(10)
+}
+
+// probes are what OpenSSL runs to see whether an extension raises SIGILL, as these do
+// here. A real use of one is more helpfully reported as unsupported.
+var probes = []uint32{
+	0x4e284800, 0x0ee0e000, 0x5e280800, 0x5e282800, // AESE, PMULL, SHA1H, SHA256SU0
+	0xcec08000, 0xce010800, 0xce63c004, 0xcec08400, // SHA512SU0, EOR3, SM3PARTW1, SM4E
+	0x04a03000, 0x04e03400, 0xd53b2400, // SVE, SVE2, RNDR
+}
 
 var constantRegisters = map[uint64]uint64{
 	sysCTR:     0xb444c004, // lines of 64 bytes, which need no cleaning for new code to run
 	sysDCZID:   4,          // zeroBlockSize, as a power of two of words
 	sysTPIDRRO: 0,
-	sysCNTFRQ:  1e9,
+	sysCNTFRQ:  4e9, // the pace of CPU.Ticks
 }
 
 // storedRegisters are kept in the engine's, with the bits that can be written.
@@ -61,7 +85,7 @@ var storedRegisters = map[uint64]struct {
 
 // systemRegister translates MRS and MSR.
 func (i instruction) systemRegister() bool {
-	name, reads, d, n := i.field(15, 5), i.bit(21), i.target(rd), i.source(rd)
+	name, reads, d, n := i.field(18, 5), i.bit(21), i.target(rd), i.source(rd)
 	constant, isConstant := constantRegisters[name]
 	stored, isStored := storedRegisters[name]
 	switch {
