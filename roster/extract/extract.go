@@ -123,12 +123,6 @@ func (r *Reader) Rosters(ctx context.Context, source, platform string, opts Opti
 	return RostersOf(servers), err
 }
 
-// ReadRoot is going: use [Reader.Open] and [Source.Read].
-func (r *Reader) ReadRoot(ctx context.Context, root *ociread.Root, platform string, opts Options) ([]*roster.Roster, error) {
-	servers, err := (&Source{Root: root, reader: r}).Read(ctx, platform, opts)
-	return RostersOf(servers), err
-}
-
 // nameLayers adds to each place in a roster the layer that holds its file.
 func nameLayers(r *roster.Roster, fsys *tarwalk.FS) {
 	sources := []*roster.Source{&r.Server.Source}

@@ -45,9 +45,6 @@ func KindOf(source string) Kind {
 	return Image
 }
 
-// IsSaved is going: use [KindOf].
-func IsSaved(source string) bool { return KindOf(source) == Saved }
-
 // Name returns a source as it may be shown: a URL loses its credentials and query.
 func Name(source string) string {
 	if strings.Contains(source, "://") {

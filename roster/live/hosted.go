@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/internal/mcp"
@@ -24,15 +23,6 @@ type Endpoint struct {
 	// Transport, unless nil, replaces [http.DefaultTransport].
 	Transport http.RoundTripper
 }
-
-// IsURL is going: use extract.KindOf.
-func IsURL(source string) bool {
-	scheme, _, found := strings.Cut(strings.ToLower(source), "://")
-	return found && (scheme == "https" || scheme == "http")
-}
-
-// Redact is going: use extract.Name.
-func Redact(rawURL string) string { return secret.RedactURL(rawURL) }
 
 // ReadEndpoint asks a hosted server. It follows a redirect only within the
 // URL's origin.

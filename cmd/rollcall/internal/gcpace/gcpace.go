@@ -1,5 +1,5 @@
-// Package gcpace sets the pace of garbage collection, unless GOGC does. Import it
-// for that effect.
+// Package gcpace sets the pace of garbage collection, unless GOGC or GOMEMLIMIT
+// does. Import it for that effect.
 //
 // The libraries that the command links allocate 3 MB as they initialize, and Go
 // first collects at 4. So every run, however short, would pay for a collection
@@ -17,25 +17,30 @@ import (
 	"runtime/metrics"
 )
 
-const (
-	// room is how far a heap may grow between collections, if it is larger than that.
-	room = 160 << 20
-	// leastPercent keeps the cost of collecting in proportion to the work.
-	leastPercent = 25
-)
+// The process stays under ceiling for as long as what is in use allows. The budget
+// of readings leaves no honest need to pass highest.
+const ceiling, highest = 640 << 20, 1100 << 20
 
 func init() {
-	if os.Getenv("GOGC") == "" {
-		pace(400)
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
 	}
+	usual := debug.SetGCPercent(400)
+	afterCollection(func() {
+		debug.SetGCPercent(usual)
+		limit()
+	})
 }
 
-// pace holds until the next collection.
-func pace(percent int) {
-	debug.SetGCPercent(percent)
-	runtime.AddCleanup(new(*int), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		pace(max(leastPercent, int(100*room/max(room, live[0].Value.Uint64()))))
-	}, struct{}{})
+// limit leaves the heap room to grow by a quarter, since a limit near what is in use
+// would have the collector run without pause.
+func limit() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(min(max(ceiling, int64(live[0].Value.Uint64())*5/4), highest))
+	afterCollection(limit)
+}
+
+func afterCollection(f func()) {
+	runtime.AddCleanup(new(*int), func(f func()) { f() }, f)
 }

@@ -9,24 +9,25 @@ import (
 )
 
 func TestThePaceFollowsTheHeap(t *testing.T) {
-	if os.Getenv("GOGC") != "" {
-		t.Skip("GOGC is set")
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		t.Skip("the pace is set from outside")
 	}
-	wantPercent := func(least, most uint64) {
+	want := func(metric string, least, most uint64) {
 		t.Helper()
-		sample := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+		sample := []metrics.Sample{{Name: metric}}
 		for range 1000 {
 			runtime.GC()
 			metrics.Read(sample)
-			if percent := sample[0].Value.Uint64(); least <= percent && percent <= most {
+			if value := sample[0].Value.Uint64(); least <= value && value <= most {
 				return
 			}
 			time.Sleep(10 * time.Millisecond)
 		}
-		t.Errorf("GOGC stays at %d", sample[0].Value.Uint64())
+		t.Errorf("%s stays at %d", metric, sample[0].Value.Uint64())
 	}
-	large := make([]byte, 2*room)
-	wantPercent(45, 50)
-	runtime.KeepAlive(large)
-	wantPercent(100, 100)
+	want("/gc/gogc:percent", 100, 100)
+	untouched := make([]byte, ceiling)
+	want("/gc/gomemlimit:bytes", ceiling*5/4, highest)
+	runtime.KeepAlive(untouched)
+	want("/gc/gomemlimit:bytes", ceiling, ceiling)
 }
