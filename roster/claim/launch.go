@@ -3,6 +3,7 @@ package claim
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -33,6 +34,7 @@ type Launch struct {
 	private bool
 	// hidden holds what to show for a value of Env, and for args under "".
 	hidden map[string]string
+	filled int
 }
 
 // IsZero reports whether the launch leaves the image's config as it is.
@@ -44,8 +46,9 @@ func (l Launch) IsZero() bool {
 // stays as it is.
 func (l Launch) Args(cmd []string) []string {
 	args := slices.Clone(l.args)
+	l.filled = 0
 	for i := 0; l.expands && i < len(args); i++ {
-		args[i] = os.Expand(args[i], l.variable)
+		args[i] = l.expand(args[i])
 	}
 	if l.appends && args != nil {
 		return slices.Concat(cmd, args)
@@ -69,6 +72,16 @@ func (l Launch) With(env, args []string) Launch {
 	return l
 }
 
+// Bare returns the launch without what may choose a mode: it keeps only secrets,
+// addresses and paths.
+func (l Launch) Bare() Launch {
+	env := slices.DeleteFunc(slices.Clone(l.Env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return l.hidden[name] == "" && !secret.IsName(name) && dummy(name, "") == plainDummy
+	})
+	return Launch{Env: env, private: l.private, hidden: l.hidden}
+}
+
 // Public returns the values that are known to be no secrets.
 func (l Launch) Public() []string {
 	var values []string
@@ -87,7 +100,8 @@ func (l Launch) Public() []string {
 }
 
 func (l Launch) index(name string) int {
-	return slices.IndexFunc(l.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+	prefix := name + "="
+	return slices.IndexFunc(l.Env, func(pair string) bool { return strings.HasPrefix(pair, prefix) })
 }
 
 func (l Launch) variable(name string) string {
@@ -97,19 +111,47 @@ func (l Launch) variable(name string) string {
 	return ""
 }
 
-// maxSettings bounds the work on one record. The largest real ones have about 100.
-const maxSettings = 1000
+// The limits of one launch. The largest real ones have about 100 variables.
+const (
+	maxSettings = 1000
+	// maxFilled bounds the bytes that references bring in, which could otherwise
+	// double with each variable.
+	maxFilled = 32 << 10
+)
+
+func (l *Launch) passLimit() {
+	l.filled, l.Unread = maxFilled+1, []string{fmt.Sprintf("settings past the limit of %d, or %d KiB", maxSettings, maxFilled>>10)}
+}
+
+// fill returns what a reference stands for, or nothing once that is past the limit.
+func (l *Launch) fill(lookUp func() []string) []string {
+	if l.filled > maxFilled {
+		return nil
+	}
+	values := lookUp()
+	l.filled += len(strings.Join(values, ",")) + maxFilled/maxSettings
+	if l.filled > maxFilled {
+		l.passLimit()
+		return nil
+	}
+	return values
+}
+
+// expand replaces $NAME and ${NAME} by the launch's own variables.
+func (l *Launch) expand(text string) string {
+	return os.Expand(text, func(name string) string {
+		return strings.Join(l.fill(func() []string { return []string{l.variable(name)} }), "")
+	})
+}
 
 func (l *Launch) set(name, value string) {
 	delete(l.hidden, name)
-	switch i := l.index(name); {
-	case name == "" || strings.Contains(name, "="):
-	case i >= 0:
+	if len(l.Env) >= maxSettings {
+		l.passLimit()
+	} else if i := l.index(name); i >= 0 {
 		l.Env[i] = name + "=" + value
-	case len(l.Env) < maxSettings:
+	} else if name != "" && !strings.Contains(name, "=") {
 		l.Env = append(l.Env, name+"="+value)
-	default:
-		l.Unread = []string{"more than " + strconv.Itoa(maxSettings) + " variables"}
 	}
 }
 
@@ -238,8 +280,10 @@ func (l *Launch) setInput(name string, in input) {
 	}
 }
 
-// dummyFolder is one that nearly every image has.
-const dummyFolder = "/tmp"
+const (
+	plainDummy  = "placeholder"
+	dummyFolder = "/tmp" // which nearly every image has
+)
 
 // dummy returns a value of the shape that a setting's type or name calls for,
 // since servers check that before they list their tools.
@@ -264,7 +308,7 @@ func dummy(name, kind string) string {
 	case has("filepath", "path", "paths", "dir", "directory", "directories", "folder"):
 		return dummyFolder
 	}
-	return "placeholder"
+	return plainDummy
 }
 
 // texts returns the scalars of a list, or a lone one that is not empty.

@@ -2,7 +2,6 @@ package claim
 
 import (
 	"cmp"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func dockerLaunch(server *document.Node) Launch {
 			l.setDummy(name, values[0])
 		}
 	}
-	t := templates{schema: config.Get("parameters"), examples: map[string]string{}}
+	t := templates{launch: &l, schema: config.Get("parameters"), examples: map[string]string{}}
 	if schemas := config.Items(); len(schemas) > 0 {
 		t.schema = schemas[0]
 	}
@@ -39,7 +38,7 @@ func dockerLaunch(server *document.Node) Launch {
 		values, isDummy := t.expand(text)
 		value := strings.Join(values, ",")
 		if !strings.Contains(text, "{{") {
-			value = cmp.Or(os.Expand(text, l.variable), example)
+			value = cmp.Or(l.expand(text), example)
 		}
 		switch {
 		case value == "":
@@ -58,12 +57,14 @@ func dockerLaunch(server *document.Node) Launch {
 	for _, arg := range cmp.Or(server.Get("command"), server.Get("run", "command")).Items() {
 		values, _ := t.expand(arg.Text())
 		l.args = append(l.args, values...)
+		l.expand(strings.Join(values, " ")) // to learn now if that is past the limit
 	}
 	return l
 }
 
 // templates fills in {{server.parameter|function}}.
 type templates struct {
+	launch *Launch
 	schema *document.Node
 	// examples holds, by its text, the example of each variable's value.
 	examples map[string]string
@@ -89,6 +90,14 @@ func (t templates) expand(text string) (values []string, isDummy bool) {
 }
 
 func (t templates) lookUp(template string) (values []string, isDummy bool) {
+	values = t.launch.fill(func() []string {
+		values, isDummy = t.evaluate(template)
+		return values
+	})
+	return values, isDummy
+}
+
+func (t templates) evaluate(template string) (values []string, isDummy bool) {
 	parts := strings.Split(strings.Trim(template, "{} "), "|")
 	in := input{node: t.schema}
 	// The first step of the path is the server's name.

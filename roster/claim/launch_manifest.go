@@ -59,7 +59,7 @@ var (
 // suggest no dummy, it is a reference, so that the name it is given under can.
 func (in input) written() []string {
 	values, isDummy := in.values()
-	if isDummy && values[0] == dummy("", "") {
+	if isDummy && values[0] == plainDummy {
 		return []string{"<value>"}
 	}
 	return values
@@ -67,6 +67,7 @@ func (in input) written() []string {
 
 // bundleLaunch reads the mcp_config of a bundle, with the defaults of its user_config.
 func bundleLaunch(root *document.Node) Launch {
+	var l Launch
 	config := root.Get("server", "mcp_config")
 	linux := config.Get("platform_overrides", "linux")
 	// fill reports false for a text with an optional input that has no default.
@@ -74,7 +75,7 @@ func bundleLaunch(root *document.Node) Launch {
 		isSet := true
 		return userConfig().ReplaceAllStringFunc(text, func(reference string) string {
 			name := userConfig().FindStringSubmatch(reference)[1]
-			values := input{name: name, node: root.Get("user_config", name)}.written()
+			values := l.fill(func() []string { return input{name: name, node: root.Get("user_config", name)}.written() })
 			isSet = isSet && values != nil
 			return strings.Join(values, "\x00")
 		}), isSet
@@ -93,7 +94,6 @@ func bundleLaunch(root *document.Node) Launch {
 			env = append(env, clientconfig.Setting{Name: field.Key, Value: strings.ReplaceAll(filled, "\x00", ",")})
 		}
 	}
-	var l Launch
 	l.addCommand(argv, env)
 	return l
 }
@@ -106,7 +106,7 @@ func smitheryLaunch(start *document.Node) Launch {
 	if !source.Is(document.String) {
 		return l
 	}
-	s := &smithery{start: start}
+	s := &smithery{launch: &l, start: start}
 	const longestFunction = 16 << 10
 	if len(source.Text()) <= longestFunction {
 		if tree, err := js.Parse(parse.NewInputString("(\n"+strings.TrimRight(source.Text(), "; \n")+"\n)"), js.Options{}); err == nil {
@@ -121,6 +121,7 @@ func smitheryLaunch(start *document.Node) Launch {
 }
 
 type smithery struct {
+	launch   *Launch
 	start    *document.Node
 	argv     []string
 	env      []clientconfig.Setting
@@ -180,9 +181,9 @@ func (s *smithery) values(expression js.IExpr) []string {
 	case *js.DotExpr:
 		schema, name := s.start.Get("configSchema"), e.Y.String()
 		in := input{name: name, node: schema.Get("properties", name), required: slices.Contains(texts(schema.Get("required")), name)}
-		values = in.written()
+		values = s.launch.fill(in.written)
 		if example := texts(s.start.Get("exampleConfig", name)); example != nil && in.required && in.node.Get("default") == nil {
-			values = example
+			values = s.launch.fill(func() []string { return example })
 		}
 		s.unread = s.unread || in.node == nil
 	case *js.BinaryExpr:

@@ -52,13 +52,17 @@ func (l *Launch) setWritten(name, text string) {
 
 // addRun applies a command that is started with the variables of outer.
 func (l *Launch) addRun(run *dockerrun.Run, outer []clientconfig.Setting) {
+	values := map[string]string{}
+	for _, setting := range outer {
+		values[setting.Name] = setting.Value
+	}
 	for _, variable := range run.Env() {
-		given := slices.IndexFunc(outer, func(s clientconfig.Setting) bool { return s.Name == variable.Name })
-		switch {
+		switch value, given := values[variable.Name]; {
 		case !variable.Inherited:
 			l.setWritten(variable.Name, variable.Value)
-		case given >= 0:
-			l.setWritten(variable.Name, outer[given].Value)
+		case given:
+			l.setWritten(variable.Name, value)
+			delete(values, variable.Name)
 		case l.index(variable.Name) < 0:
 			l.setWritten(variable.Name, "${"+variable.Name+"}")
 		}

@@ -2,8 +2,10 @@ package claim
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rollcall/rollcall/roster/internal/dockerrun"
 	"github.com/rollcall/rollcall/roster/internal/document"
@@ -14,14 +16,14 @@ func packageLaunch(p *document.Node) Launch {
 	var l Launch
 	for _, node := range p.First("environmentVariables", "environment_variables").Items() {
 		name := node.Get("name").Text()
-		if value, isDummy := packageValue(input{name: name, node: node}); isDummy {
+		if value, isDummy := l.packageValue(input{name: name, node: node}); isDummy {
 			l.setDummy(name, value)
 		} else if value != "" {
 			l.set(name, value)
 		}
 	}
 	// These are meant to be the flags of "docker run", and some are its whole command.
-	flags := packageArguments(p.First("runtimeArguments", "runtime_arguments"))
+	flags := l.packageArguments(p.First("runtimeArguments", "runtime_arguments"))
 	flags = flags[slices.Index(flags, "run")+1:]
 	const image = "\x00"
 	run, err := dockerrun.Parse(slices.Concat([]string{"docker", "run"}, flags, []string{image}))
@@ -31,31 +33,39 @@ func packageLaunch(p *document.Node) Launch {
 		run.Args = slices.DeleteFunc(run.Args, func(arg string) bool { return arg == image })
 		l.addRun(run, nil)
 	}
-	l.args = append(l.args, packageArguments(p.First("packageArguments", "package_arguments"))...)
+	args := l.packageArguments(p.First("packageArguments", "package_arguments"))
+	l.args = append(l.args, args...)
 	return l
 }
 
 // packageValue returns the value of an input with its {variables} filled in, or ""
 // if it has none.
-func packageValue(in input) (value string, isDummy bool) {
+func (l *Launch) packageValue(in input) (value string, isDummy bool) {
 	values, isDummy := in.values()
-	value = strings.Join(values, ",")
-	variables := in.node.Get("variables").Fields()
-	var pairs []string
-	for _, field := range variables[:min(len(variables), maxSettings)] {
-		if !strings.Contains(value, "{"+field.Key+"}") {
-			continue
-		}
-		filled, made := input{name: field.Key, node: field.Value, required: in.isRequired()}.values()
-		if filled == nil {
-			return "", false
-		}
-		pairs, isDummy = append(pairs, "{"+field.Key+"}", strings.Join(filled, ",")), isDummy || made
+	isSet := true
+	value = variablePattern().ReplaceAllStringFunc(strings.Join(values, ","), func(reference string) string {
+		filled := l.fill(func() []string {
+			name := strings.Trim(reference, "{}")
+			node := in.node.Get("variables", name)
+			if node == nil {
+				return []string{reference}
+			}
+			values, made := input{name: name, node: node, required: in.isRequired()}.values()
+			isDummy = isDummy || made
+			return values
+		})
+		isSet = isSet && filled != nil
+		return strings.Join(filled, ",")
+	})
+	if !isSet {
+		return "", false
 	}
-	return strings.NewReplacer(pairs...).Replace(value), isDummy
+	return value, isDummy
 }
 
-func packageArguments(list *document.Node) []string {
+var variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]+\}`) })
+
+func (l *Launch) packageArguments(list *document.Node) []string {
 	var args []string
 	for _, node := range list.Items() {
 		flag := ""
@@ -63,7 +73,7 @@ func packageArguments(list *document.Node) []string {
 			flag = node.Get("name").Text()
 		}
 		in := input{name: cmp.Or(node.First("valueHint", "value_hint").Text(), flag), node: node}
-		value, _ := packageValue(in)
+		value, _ := l.packageValue(in)
 		isSwitch := node.Get("format").Text() == "boolean"
 		takesValue := !isSwitch && (in.isSecret() || node.First("value", "default", "format", "choices", "placeholder", "valueHint", "value_hint") != nil)
 		// A flag that is described, and neither required nor set, is only offered.

@@ -43,3 +43,11 @@ func TestUserWinsWithinArguments(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestReferencesCannotGrowWithoutBound(t *testing.T) {
+	text := "registry: {a: {image: a, env: [{name: A, value: xx}" + strings.Repeat(", {name: A, value: $A$A}", 100) + "]}}"
+	records, err := claim.Parse("catalog.yaml", []byte(text))
+	if err != nil || !strings.Contains(records[0].Launch.String(), "not applied: settings past the limit") {
+		t.Errorf("got %.100v, %v", records[0].Launch.Unread, err)
+	}
+}

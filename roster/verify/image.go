@@ -104,7 +104,7 @@ func (r *run) checkImage(ctx context.Context, job *imageJob) []Result {
 	}
 	for _, record := range job.records {
 		if claims := record.All(); len(claims) > 0 || s.err != nil {
-			check(resultOf(record), claims, record.LaunchOf(job.source))
+			check(resultOf(record), claims, s.launchOf(ctx, record))
 			continue
 		}
 		results = append(results, resultOf(record).because(claim.Skipped, "it claims nothing about tools"))
@@ -123,6 +123,21 @@ func (r *run) checkImage(ctx context.Context, job *imageJob) []Result {
 		}
 	}
 	return slices.Concat(signed, results, s.checkOwn(ctx, read))
+}
+
+// launchOf returns how to start the server for a record. A page's examples may show
+// one mode of a server that it describes in general, so they alone refute nothing.
+func (s *source) launchOf(ctx context.Context, record *claim.Record) claim.Launch {
+	launch := record.LaunchOf(s.name)
+	isFalse := func(r Result) bool { return r.Outcome == claim.False }
+	if record.Format != claim.Readme || !slices.ContainsFunc(s.judge(Result{}, record.Claims, s.read(ctx, launch)), isFalse) {
+		return launch
+	}
+	isIncomplete := func(server *extract.Server) bool { return server.Roster.Status != roster.Complete }
+	if bare := s.read(ctx, launch.Bare()); bare.err != nil || slices.ContainsFunc(bare.servers, isIncomplete) {
+		return launch
+	}
+	return launch.Bare()
 }
 
 // checkOwn judges what an image says of itself. That is about no record's launch,

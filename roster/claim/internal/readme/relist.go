@@ -191,9 +191,10 @@ func (e *editor) addCategory(last *group, tools []*roster.Tool) bool {
 		return false
 	}
 	text := "\n" + strings.Repeat("#", s.level) + " More tools\n"
-	if model.form == asCell {
+	switch model.form {
+	case asCell:
 		text += "\n" + e.line(model.header[0].line) + e.line(model.header[0].line+1)
-	} else if model.form == asItem {
+	case asItem:
 		text += "\n"
 	}
 	for i, tool := range tools {
