@@ -8,14 +8,6 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
 
-// iterator returns an iterator over items. It is a list too, which gives it the
-// helpers that iterators have.
-func (r *runtime) iterator(items []eval.Item) *eval.List {
-	l := r.m.NewList(items)
-	l.Proto = r.protos.iterator
-	return l
-}
-
 // each calls do with each element and its index.
 func (r *runtime) each(items []eval.Item, do func(v, index value)) {
 	var vague value // the index, once an item before it may not exist
@@ -34,24 +26,50 @@ func (r *runtime) each(items []eval.Item, do func(v, index value)) {
 	}
 }
 
-// visit calls an array method's callback on each element, and do with the result.
+// visit calls an array method's callback on each element, and do with the result,
+// which is missing for a hole.
 func (r *runtime) visit(c *eval.Call, do func(v, result value)) {
 	l, _ := c.This.(*eval.List)
-	r.each(r.arrayLike(c.This), func(v, i value) {
+	r.each(r.slots(c.This), func(v, i value) {
 		if at, ok := arrayIndex(i); ok && l != nil {
 			v = r.m.Reread(l, at, v)
 		}
-		if v != missing {
-			do(v, r.callOn(c.Arg(0), c.Arg(1), v, i, c.This))
-		}
+		r.m.When(r.m.Has(v).Not(), func() { do(missing, missing) })
+		r.m.When(r.m.Has(v), func() { do(r.m.Narrow(v), r.callOn(c.Arg(0), c.Arg(1), r.m.Narrow(v), i, c.This)) })
 	})
+}
+
+func isHole(it eval.Item) bool {
+	return slices.ContainsFunc(eval.Alts(it.Value), func(alt eval.Alt) bool { return alt.Value == missing })
+}
+
+// filled returns items with undefined in their holes.
+func (r *runtime) filled(items []eval.Item) []eval.Item {
+	if !r.holes || !slices.ContainsFunc(items, isHole) {
+		return items
+	}
+	items = slices.Clone(items)
+	for i, it := range items {
+		items[i].Value = r.m.Split(it.Value, replacing(missing, undefined))
+	}
+	return items
+}
+
+// slots is like arrayLike, but a hole is missing.
+func (r *runtime) slots(v value) []eval.Item {
+	if l, ok := v.(*eval.List); ok {
+		return r.m.Items(l)
+	}
+	return r.arrayLike(v)
 }
 
 func (r *runtime) arrayLike(v value) []eval.Item {
 	r.m.Descend()
 	defer r.m.Ascend()
 	o, ok := v.(*eval.Object)
-	if !ok || r.isArray(o) != cond.True && r.get(o, r.symbol("iterator")) != undefined {
+	if t := eval.TypeOf(v); !eval.Vague(v) && (t == eval.Number || t == eval.Boolean) {
+		return nil
+	} else if !ok || r.isArray(o) != cond.True && r.get(o, r.symbol("iterator")) != undefined {
 		return r.m.Elements(v)
 	}
 	length := r.get(o, "length")
@@ -108,7 +126,7 @@ func (r *runtime) sameValue(x, y value) cond.Cond {
 // there is none to call it with, the result is unknown, and so is the list if f
 // would change it.
 func (r *runtime) exactly(list value, args []value, changes bool, f func(values, args []value) value) value {
-	items := r.arrayLike(list)
+	items := r.slots(list)
 	inexact := func() value {
 		u := r.m.Widen(eval.Any, append(eval.Certain(args...), items...))
 		if l, ok := list.(*eval.List); ok && changes {
@@ -130,10 +148,14 @@ func (r *runtime) exactly(list value, args []value, changes bool, f func(values,
 func (r *runtime) onList(f func(l *eval.List, c *eval.Call) value) func(*eval.Call) value {
 	return func(c *eval.Call) value {
 		return r.m.Split(c.This, func(this value) value {
-			if l, ok := this.(*eval.List); ok {
+			if r.frozen[this] != 0 {
+				return r.throw("TypeError")
+			} else if l, ok := this.(*eval.List); ok {
 				return f(l, c)
 			}
-			return r.m.Derive(eval.Any, this)
+			u := r.m.Derive(eval.Any, this)
+			r.m.Havoc(this, u)
+			return u
 		})
 	}
 }
@@ -143,7 +165,10 @@ func (r *runtime) installArray() {
 	class := r.constructor("Array", proto, func(c *eval.Call) value {
 		l := m.NewList(c.Items())
 		if len(c.Args) == 1 && eval.TypeOf(c.Args[0]) == eval.Number {
-			l = m.NewList(r.arrayLike(r.record("length", c.Args[0])))
+			l = m.NewList(nil)
+			if r.setInList(l, "length", c.Args[0]); eval.Vague(c.Args[0]) {
+				m.Append(l, eval.Item{Value: m.Derive(eval.Any, c.Args[0]), Many: true})
+			}
 		}
 		if c.New {
 			l.Proto = eval.Fields(c.This).Proto
@@ -164,16 +189,27 @@ func (r *runtime) installArray() {
 	r.unread(&class.Object, "fromAsync")
 	r.installVisitors()
 	r.installChangers()
-	values := m.NewNative("values", func(c *eval.Call) value { return r.iterator(slices.Clone(r.arrayLike(c.This))) })
-	r.define(proto, "values", values, true)
-	r.define(proto, r.symbol("iterator"), values, true)
 	indexed := func(pick func(v, i value) value) func(*eval.Call) value {
 		return func(c *eval.Call) value {
-			l := r.iterator(nil)
-			r.each(r.arrayLike(c.This), func(v, i value) { m.Append(l, eval.Item{Value: pick(v, i)}) })
-			return l
+			return r.iterator(c.This, func(yield func(value)) {
+				l, _ := c.This.(*eval.List)
+				// An exact list is followed as it changes.
+				i := 0
+				for ; l != nil && m.Running() && !eval.Vague(m.LenOf(l, number)) && i < len(m.Items(l)); i++ {
+					m.Spend(1)
+					yield(pick(r.Index(l, number(i)), number(i)))
+				}
+				r.each(r.arrayLike(c.This), func(v, at value) {
+					if n, ok := arrayIndex(at); !ok || n >= i {
+						yield(pick(v, at))
+					}
+				})
+			})
 		}
 	}
+	values := m.NewNative("values", indexed(func(v, _ value) value { return v }))
+	r.define(proto, "values", values, true)
+	r.define(proto, r.symbol("iterator"), values, true)
 	r.methods(proto, natives{
 		"keys":    indexed(func(_, i value) value { return i }),
 		"entries": indexed(func(v, i value) value { return m.ListOf(i, v) }),
@@ -194,7 +230,7 @@ func (r *runtime) installArray() {
 			if eval.Vague(c.Arg(0)) {
 				return m.Widen(eval.Sequence, append(c.Items(), r.arrayLike(c.This)...))
 			}
-			return r.flatten(r.arrayLike(c.This), r.toInt(c.Arg(0), 1))
+			return m.Send(r.flatten(r.slots(c.This), r.toInt(c.Arg(0), 1)), "filter", m.NewNative("", func(*eval.Call) value { return true }))
 		},
 		"at": func(c *eval.Call) value {
 			return r.exactly(c.This, []value{c.Arg(0)}, false, func(values, args []value) value {
@@ -207,7 +243,7 @@ func (r *runtime) installArray() {
 		},
 		"slice": func(c *eval.Call) value {
 			if from, ok := arrayIndex(c.Arg(0)); len(c.Args) == 0 || len(c.Args) == 1 && ok {
-				return m.NewList(m.Slice(r.arrayLike(c.This), from))
+				return m.NewList(m.Slice(r.slots(c.This), from))
 			}
 			return r.exactly(c.This, []value{c.Arg(0), c.Arg(1)}, false, func(values, args []value) value {
 				from := r.position(args[0], len(values), 0)
@@ -215,21 +251,14 @@ func (r *runtime) installArray() {
 			})
 		},
 	})
+	r.unread(proto, "toLocaleString")
 	r.borrow(proto, "array", "findLast findLastIndex lastIndexOf reduceRight toReversed toSorted toSpliced with fill copyWithin")
-	r.methods(r.protos.iterator, natives{
-		"toArray": func(c *eval.Call) value { return m.Send(c.This, "slice") },
-		"return":  func(*eval.Call) value { return r.record("done", true) },
-		"next": func(c *eval.Call) value {
-			done := m.Bool(m.Truth(m.Member(c.This, "length")).Not())
-			return r.record("value", m.Send(c.This, "shift"), "done", done)
-		},
-	})
 }
 
 func (r *runtime) isArray(v value) cond.Cond {
 	switch v := v.(type) {
 	case *eval.List:
-		return cond.Of(v.Proto != r.protos.iterator)
+		return cond.True
 	case *eval.Object:
 		if p, ok := v.Host.(*proxy); ok {
 			r.m.Descend()
@@ -254,9 +283,12 @@ func (r *runtime) installVisitors() {
 			return l
 		}
 	}
-	search := func(wanted bool, pick func(v, i value) value, otherwise value) func(*eval.Call) value {
+	search := func(elements func(value) []eval.Item, wanted bool, pick func(v, i value) value, otherwise value) func(*eval.Call) value {
 		return func(c *eval.Call) value {
-			return r.find(r.arrayLike(c.This), func(v, i value) cond.Cond {
+			return r.find(elements(c.This), func(v, i value) cond.Cond {
+				if v == missing {
+					return cond.False
+				}
 				passes := m.Truth(r.callOn(c.Arg(0), c.Arg(1), v, i, c.This))
 				if wanted {
 					return passes
@@ -272,27 +304,30 @@ func (r *runtime) installVisitors() {
 		},
 		"map": collect(func(l *eval.List, _, result value) { m.Append(l, eval.Item{Value: result}) }),
 		"flatMap": collect(func(l *eval.List, _, result value) {
-			m.Append(l, m.Items(r.flatten(eval.Certain(result), 1))...)
+			m.Append(l, slices.DeleteFunc(slices.Clone(m.Items(r.flatten(eval.Certain(result), 1))), isHole)...)
 		}),
 		"filter": collect(func(l *eval.List, v, result value) {
-			m.When(m.Truth(result), func() { m.Append(l, eval.Item{Value: m.Narrow(v)}) })
+			m.When(m.And(m.Has(result), m.Truth(result)), func() { m.Append(l, eval.Item{Value: m.Narrow(v)}) })
 		}),
-		"find":      search(true, func(v, _ value) value { return v }, undefined),
-		"findIndex": search(true, func(_, i value) value { return i }, -1.0),
-		"some":      search(true, func(_, _ value) value { return true }, false),
-		"every":     search(false, func(_, _ value) value { return false }, true),
+		"find":      search(r.arrayLike, true, func(v, _ value) value { return v }, undefined),
+		"findIndex": search(r.arrayLike, true, func(_, i value) value { return i }, -1.0),
+		"some":      search(r.slots, true, func(_, _ value) value { return true }, false),
+		"every":     search(r.slots, false, func(_, _ value) value { return false }, true),
 		"reduce": func(c *eval.Call) value {
 			cell := r.newObject()
 			if len(c.Args) > 1 {
 				cell.Put("total", c.Args[1])
 			}
-			r.each(r.arrayLike(c.This), func(v, i value) {
+			r.each(r.slots(c.This), func(v, i value) {
+				if v == missing {
+					return
+				}
 				total := m.Own(cell, "total")
 				m.Set(cell, "total", m.Branch(m.Has(total),
 					func() value { return m.Invoke(c.Arg(0), m.Narrow(total), v, i, c.This) },
 					func() value { return v }))
 			})
-			return r.get(cell, "total")
+			return m.OrElse(m.Own(cell, "total"), func() value { return r.throw("TypeError") })
 		},
 	})
 }
@@ -363,9 +398,9 @@ func (r *runtime) flatten(items []eval.Item, depth int) *eval.List {
 			u, _ := v.(*eval.Unknown)
 			switch _, isList := v.(*eval.List); {
 			case isList && depth > 1:
-				r.m.Append(l, r.m.Items(r.flatten(r.m.Elements(v), depth-1))...)
+				r.m.Append(l, r.m.Items(r.flatten(r.slots(v), depth-1))...)
 			case depth > 0 && (isList || u != nil && (u.Type == eval.Any || u.Type == eval.Sequence)):
-				r.m.Append(l, r.m.Elements(v)...)
+				r.m.Append(l, r.slots(v)...)
 			default:
 				r.m.Append(l, eval.Item{Value: v})
 			}

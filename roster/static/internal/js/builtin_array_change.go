@@ -31,13 +31,13 @@ func (r *runtime) installChangers() {
 		}),
 		"pop": r.onList(func(l *eval.List, _ *eval.Call) value {
 			if v, ok := m.Take(l, true); ok {
-				return v
+				return r.resolve(v, l)
 			}
 			return m.Index(splice(l, -1.0, 1.0, nil), 0.0)
 		}),
 		"shift": r.onList(func(l *eval.List, _ *eval.Call) value {
 			if v, ok := m.Take(l, false); ok {
-				return v
+				return r.resolve(v, l)
 			}
 			return m.Index(splice(l, 0.0, 1.0, nil), 0.0)
 		}),
@@ -63,7 +63,7 @@ func (r *runtime) installChangers() {
 }
 
 func (r *runtime) sort(l *eval.List, c *eval.Call) value {
-	items := slices.Clone(r.m.Items(l))
+	items := slices.Clone(r.m.Elements(l))
 	var doubt value
 	slices.SortStableFunc(items, func(a, b eval.Item) int {
 		var order value

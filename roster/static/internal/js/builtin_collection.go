@@ -1,7 +1,6 @@
 package js
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
@@ -11,32 +10,29 @@ import (
 // A collection is the Host of a Map or a Set. A Set maps each value to itself.
 type collection struct {
 	entries *eval.Object
-	isMap   bool
-	visited *eval.List // by the latest loop, which also gets to what is added
 }
 
-// follows returns what a loop over v runs over.
-func (r *runtime) follows(v value) value {
-	host, ok := hostOf[*collection](v)
-	if !ok {
-		return v
-	}
-	host.visited = r.m.NewList(slices.Clone(r.m.Elements(v)))
-	return host.visited
-}
+// Held implements [eval.Holder].
+func (c *collection) Held() []value { return []value{c.entries} }
 
-func (s *collection) add(r *runtime, key, v value) {
-	if element := v; s.visited != nil && !eval.Vague(key) && r.m.Own(s.entries, key) == missing {
-		if s.isMap {
-			element = r.m.ListOf(key, v)
+// visitEntries calls do with each entry that is still there when its turn comes, and
+// with those that are added meanwhile.
+func (r *runtime) visitEntries(entries *eval.Object, do func(key, v value)) {
+	m, seen := r.m, map[value]bool{}
+	for size := -1; size != entries.Len() && m.Running(); {
+		size = entries.Len()
+		for _, e := range m.Entries(entries) {
+			if eval.Vague(e.Key) && !seen[entries] {
+				m.ForEach([]eval.Item{{When: e.When, Value: e.Key, Many: true}}, func(key value) { do(key, e.Value) })
+			} else if !eval.Vague(e.Key) && !seen[e.Key] {
+				v := m.Get(entries, e.Key)
+				seen[e.Key] = true
+				m.ForEach([]eval.Item{{When: m.Decide(m.Has(v)), Value: v}}, func(v value) { do(e.Key, v) })
+			}
 		}
-		r.m.Append(s.visited, eval.Item{Value: element})
+		seen[entries] = true
 	}
-	r.m.Set(s.entries, key, v)
 }
-
-// Len implements [eval.Container].
-func (c collection) Len() int { return c.entries.Len() }
 
 func (r *runtime) installCollections() {
 	for _, name := range strings.Fields("Map WeakMap Set WeakSet") {
@@ -52,7 +48,7 @@ func (r *runtime) installCollection(name string, isMap bool) {
 			return undefined
 		}
 		entries := m.NewObject(null)
-		o.Host = &collection{entries: entries, isMap: isMap}
+		o.Host = &collection{entries}
 		m.When(m.IsNullish(c.Arg(0)).Not(), func() {
 			m.ForEach(m.Elements(m.Narrow(c.Arg(0))), func(v value) {
 				if isMap {
@@ -76,16 +72,17 @@ func (r *runtime) installCollection(name string, isMap bool) {
 	}
 	add := func(valueAt int) func(*eval.Call) value {
 		return func(c *eval.Call) value {
-			m.Each(c.This, func(this value) {
-				if host, ok := hostOf[*collection](this); ok {
-					host.add(r, c.Arg(0), c.Arg(valueAt))
-				}
-			})
+			method(func(entries *eval.Object, c *eval.Call) value {
+				m.Set(entries, c.Arg(0), c.Arg(valueAt))
+				return undefined
+			})(c)
 			return c.This
 		}
 	}
 	list := func(pick func(key, v value) value) func(*eval.Call) value {
-		return method(func(entries *eval.Object, _ *eval.Call) value { return r.iterator(r.itemsOf(entries, pick)) })
+		return method(func(entries *eval.Object, _ *eval.Call) value {
+			return r.iterator(entries, func(yield func(value)) { r.visitEntries(entries, func(key, v value) { yield(pick(key, v)) }) })
+		})
 	}
 	pairs, values := list(func(key, v value) value { return m.ListOf(key, v) }), list(func(_, v value) value { return v })
 	keys := func(key, _ value) value { return key }
@@ -118,12 +115,17 @@ func (r *runtime) installCollection(name string, isMap bool) {
 		r.define(proto, r.symbol("iterator"), m.NewNative("values", values), true)
 		r.methods(proto, natives{"add": add(0)})
 		r.borrow(proto, "object", "union intersection difference isSubsetOf isSupersetOf isDisjointFrom")
+		r.unread(proto, "symmetricDifference")
 		return
 	}
 	r.define(proto, r.symbol("iterator"), m.NewNative("entries", pairs), true)
 	r.methods(proto, natives{
 		"get": method(func(entries *eval.Object, c *eval.Call) value {
-			return m.OrElse(m.Get(entries, c.Arg(0)), func() value { return undefined })
+			found := m.Get(entries, c.Arg(0))
+			if _, ok := c.Arg(0).(*eval.Unknown); ok {
+				found = r.picked(found, entries)
+			}
+			return m.OrElse(found, func() value { return undefined })
 		}),
 		"set": add(1),
 	})

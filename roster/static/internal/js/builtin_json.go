@@ -26,7 +26,7 @@ func (r *runtime) installJSON() {
 				if e, ok := hostOf[encoded](text); ok {
 					return r.plain(e.data)
 				} else if u, ok := text.(*eval.Unknown); ok {
-					r.m.When(cond.Of(r.trying()), func() { r.m.MayThrow(u) })
+					r.mayThrow(u)
 					return r.m.Part(u, encoded{})
 				}
 				return r.parseJSON(text.(string))
@@ -39,8 +39,7 @@ func (r *runtime) installJSON() {
 func (r *runtime) parseJSON(text string) value {
 	r.m.Spend(len(text) / 32)
 	if !json.Valid([]byte(text)) { // which also limits nesting
-		r.throw("SyntaxError", "the text is not JSON")
-		return undefined
+		return r.throw("SyntaxError")
 	}
 	return r.decode(&text)
 }
@@ -120,11 +119,16 @@ func (r *runtime) plainCopy(key, v, holder, replacer value, within []value) valu
 		switch v := v.(type) {
 		case *eval.Func, *symbol:
 			return undefined
+		case float64:
+			if math.IsNaN(v) || math.IsInf(v, 0) {
+				return null
+			}
 		case *eval.List:
-			items := slices.Clone(r.m.Items(v))
+			items := slices.Clone(r.m.Elements(v))
 			for i, it := range items {
 				r.m.When(it.When, func() {
-					items[i].Value = r.plainCopy(formatNumber(float64(i)), r.m.Narrow(it.Value), v, replacer, append(within, v))
+					one := r.plainCopy(formatNumber(float64(i)), r.m.Narrow(it.Value), v, replacer, append(within, v))
+					items[i].Value = r.m.Split(one, replacing(undefined, null))
 				})
 			}
 			return r.m.NewList(items)
@@ -135,17 +139,21 @@ func (r *runtime) plainCopy(key, v, holder, replacer value, within []value) valu
 			o := r.newObject()
 			r.eachEntry(v, enumerable, func(key value, get func() value) {
 				one := r.plainCopy(key, get(), v, replacer, append(within, v))
-				r.m.Set(o, key, r.m.Split(one, func(one value) value {
-					if one == undefined {
-						return missing
-					}
-					return one
-				}))
+				r.m.Set(o, key, r.m.Split(one, replacing(undefined, missing)))
 			})
 			return o
 		}
 		return v
 	})
+}
+
+func replacing(old, with value) func(value) value {
+	return func(v value) value {
+		if v == old {
+			return with
+		}
+		return v
+	}
 }
 
 func (r *runtime) stringify(c *eval.Call) value {
@@ -195,11 +203,7 @@ func (e *encoder) encode(v value, newline string) {
 	case bool:
 		e.out.WriteString(e.known(v))
 	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			e.encode(null, newline)
-		} else {
-			e.out.WriteString(formatNumber(v))
-		}
+		e.out.WriteString(formatNumber(v))
 	case *eval.List:
 		var entries []eval.Entry
 		for _, it := range e.m.Items(v) {

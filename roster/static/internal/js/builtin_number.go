@@ -27,7 +27,6 @@ func (r *runtime) installNumber() {
 		return toNumber(c)
 	}
 	class := r.constructor("Number", r.protos.number, convert)
-	r.constructor("BigInt", r.newObject(), convert)
 	r.constructor("Boolean", r.protos.boolean, func(c *eval.Call) value { return m.Bool(m.Truth(c.Arg(0))) })
 	for name, n := range map[string]float64{
 		"MAX_SAFE_INTEGER": maxSafeInteger, "MIN_SAFE_INTEGER": -maxSafeInteger, "MAX_VALUE": math.MaxFloat64,
@@ -59,8 +58,9 @@ func (r *runtime) installNumber() {
 		"isInteger":     test(false, func(f float64) bool { return finite(f) && f == math.Trunc(f) }),
 		"isSafeInteger": test(false, func(f float64) bool { return f == math.Trunc(f) && math.Abs(f) <= maxSafeInteger }),
 	})
-	r.methods(r.protos.boolean, natives{"toString": func(c *eval.Call) value { return m.Text(c.This) }})
+	r.methods(r.protos.boolean, natives{"valueOf": returnThis, "toString": func(c *eval.Call) value { return m.Text(c.This) }})
 	r.methods(r.protos.number, natives{
+		"valueOf": returnThis,
 		"toString": r.pureMethod(eval.String, func(args []value) value {
 			if f, base := r.toNumber(args[0]), r.toInt(args[1], 10); base != 10 && base >= 2 && base <= 36 {
 				if f != math.Trunc(f) || math.Abs(f) > maxSafeInteger {
@@ -118,7 +118,7 @@ func parseInt(s string, base int) float64 {
 }
 
 func (r *runtime) installMath() {
-	o := r.record("PI", math.Pi, "E", math.E, "LN2", math.Ln2, "LN10", math.Ln10, "LOG2E", math.Log2E, "SQRT2", math.Sqrt2)
+	o := r.record("PI", math.Pi, "E", math.E, "LN2", math.Ln2, "LN10", math.Ln10, "LOG2E", math.Log2E, "LOG10E", math.Log10E, "SQRT2", math.Sqrt2)
 	r.globals.Put("Math", o)
 	all := natives{"pow": r.pure(eval.Number, func(args []value) value { return math.Pow(r.toNumber(args[0]), r.toNumber(args[1])) })}
 	for name, f := range map[string]func(float64) float64{
@@ -140,5 +140,5 @@ func (r *runtime) installMath() {
 	}
 	all["min"], all["max"] = fold(math.Inf(1), math.Min), fold(math.Inf(-1), math.Max)
 	r.methods(o, all)
-	r.unread(o, "random sign sin cos tan asin acos atan atan2 cbrt clz32 fround hypot imul")
+	r.unread(o, "random sign sin cos tan asin acos atan atan2 cbrt clz32 fround hypot imul sinh cosh tanh asinh acosh atanh log1p expm1")
 }

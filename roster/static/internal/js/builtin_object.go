@@ -15,6 +15,11 @@ func (r *runtime) installObject() {
 	list := func(which ownKeys, pick func(key value, get func() value) value) func(*eval.Call) value {
 		return func(c *eval.Call) value {
 			l := m.NewList(nil)
+			m.Each(c.Arg(0), func(v value) {
+				if eval.Nullish(v) {
+					r.misuse("TypeError")
+				}
+			})
 			r.eachEntry(c.Arg(0), which, func(key value, get func() value) {
 				if v := pick(key, get); v != nil {
 					m.Append(l, eval.Item{Value: v})
@@ -61,11 +66,11 @@ func (r *runtime) installObject() {
 		"defineProperties":         func(c *eval.Call) value { return r.defineProperties(c.Arg(0), c.Arg(1)) },
 		"getOwnPropertyDescriptor": withKey(r.describe),
 		"is":                       func(c *eval.Call) value { return m.Bool(r.sameValue(c.Arg(0), c.Arg(1))) },
-		"freeze":                   r.freeze, "seal": returnFirst, "preventExtensions": returnFirst,
+		"freeze":                   r.lock(frozen), "seal": r.lock(sealed), "preventExtensions": r.lock(sealed),
 		"isFrozen": func(c *eval.Call) value {
-			return m.Split(c.Arg(0), func(v value) value { return eval.Fields(v) == nil || r.frozen[v] })
+			return m.Split(c.Arg(0), func(v value) value { return eval.Fields(v) == nil || r.frozen[v] == frozen })
 		},
-		"isExtensible": func(*eval.Call) value { return true },
+		"isExtensible": func(c *eval.Call) value { return r.frozen[c.Arg(0)] == 0 },
 	})
 	r.borrow(&class.Object, "object", "fromEntries groupBy getOwnPropertyDescriptors")
 	r.unread(&class.Object, "isSealed")
@@ -85,14 +90,19 @@ func (r *runtime) installObject() {
 		"toLocaleString": func(c *eval.Call) value { return m.Derive(eval.String, c.This) },
 	})
 	r.borrow(r.protos.object, "object", "__defineGetter__ __defineSetter__")
-	r.unread(r.protos.object, "__lookupGetter__")
+	r.unread(r.protos.object, "__lookupGetter__ __lookupSetter__")
 }
 
-// freeze only remembers, for Object.isFrozen: start-up that writes to a frozen
-// object fails.
-func (r *runtime) freeze(c *eval.Call) value {
-	r.frozen[c.Arg(0)] = true
-	return c.Arg(0)
+func (r *runtime) lock(level integrity) func(*eval.Call) value {
+	return func(c *eval.Call) value {
+		r.m.Each(c.Arg(0), func(v value) {
+			// One that is locked on some paths only is taken to be so on none.
+			if o := eval.Fields(v); o != nil && !eval.Vague(v) && r.m.Implies(r.m.And(o.Born(), r.m.Alive()), r.m.PC()) {
+				r.frozen[v] = max(r.frozen[v], level)
+			}
+		})
+		return c.Arg(0)
+	}
 }
 
 func (r *runtime) assign(c *eval.Call) value {
@@ -115,7 +125,7 @@ func (r *runtime) defineProperties(target, descriptors value) value {
 
 func (r *runtime) defineProperty(target, key, descriptor value) value {
 	o := eval.Fields(target)
-	if o == nil || r.isBuiltin(o, key) {
+	if o == nil {
 		return target
 	}
 	if p, ok := o.Host.(*proxy); ok {
@@ -146,6 +156,12 @@ func (r *runtime) defineProperty(target, key, descriptor value) value {
 		if enumerable := r.get(d, "enumerable"); enumerable != undefined {
 			hidden = r.m.Truth(enumerable) == cond.False
 		}
+		if writable := r.get(d, "writable"); writable != undefined || old == missing {
+			_, isAccessor := v.(*accessor)
+			if r.readOnly[property{target, key}] = !isAccessor && r.m.Truth(writable) == cond.False; !isAccessor {
+				r.guarded[key] = true
+			}
+		}
 		if l, ok := target.(*eval.List); !ok || !r.setInList(l, key, v) {
 			r.define(o, key, v, hidden)
 		}
@@ -172,7 +188,7 @@ func (r *runtime) describe(v, key value) value {
 			d.Put("get", r.m.NewNative("", func(*eval.Call) value { return found.Get() }))
 		default:
 			d.Put("value", found)
-			d.Put("writable", true)
+			d.Put("writable", r.frozen[v] != frozen && !r.readOnly[property{v, key}])
 		}
 		return d
 	})

@@ -8,6 +8,9 @@ import (
 // A proxy is the Host of a Proxy.
 type proxy struct{ target, handler value }
 
+// Held implements [eval.Holder].
+func (p *proxy) Held() []value { return []value{p.target} }
+
 func (r *runtime) installProxy() {
 	r.methods(&r.globals.Object, natives{"Proxy": func(c *eval.Call) value {
 		p := &proxy{c.Arg(0), c.Arg(1)}
@@ -17,7 +20,6 @@ func (r *runtime) installProxy() {
 		}
 		o := eval.Fields(made)
 		o.Host = p
-		r.define(o, "#target", p.target, true) // so that a server in it is noticed
 		return made
 	}})
 }

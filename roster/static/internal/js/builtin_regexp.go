@@ -290,11 +290,11 @@ func (r *runtime) installRegExp() {
 			return l
 		})),
 		"matchAll": byPattern(searching(eval.Sequence, true, func(s string, p *pattern, found []match, _ value) value {
-			l := r.iterator(nil)
+			l := m.NewList(nil)
 			for _, one := range found {
 				m.Append(l, eval.Item{Value: r.matchResult(p, s, one)})
 			}
-			return l
+			return m.Send(l, "values")
 		})),
 	})
 }

@@ -68,6 +68,9 @@ func (r *runtime) installString() {
 	cut := func(t text, from, to int) string {
 		if t.units != nil {
 			m.Spend(max(to-from, 0) / 8) // it is a copy
+			if t.whole(from) != from || t.whole(to) != to {
+				r.unconverted = m.NewUnknown("half of a surrogate pair")
+			}
 		}
 		return t.slice(from, to)
 	}
@@ -163,8 +166,10 @@ func (r *runtime) installString() {
 			return strings.HasSuffix(t.s[:t.offset(clamp(t, args[1], t.len()))], r.known(args[0]))
 		}),
 		"repeat": method(eval.String, func(t text, args []value) value {
-			n := max(r.toInt(args[0], 0), 0)
-			if n*len(t.s) > eval.MaxText {
+			n := r.toInt(args[0], 0)
+			if n < 0 {
+				return r.throw("RangeError")
+			} else if n*len(t.s) > eval.MaxText {
 				return m.NewUnknown("a very long string")
 			}
 			m.Spend(n * len(t.s) / 16)
@@ -202,7 +207,7 @@ func (r *runtime) installString() {
 			}
 			s, err := url.PathUnescape(s)
 			if err != nil {
-				r.throw("URIError", "URI malformed")
+				r.throw("URIError")
 			}
 			return s
 		})

@@ -53,7 +53,7 @@ func (r *runtime) primitive(v value, method string) value {
 	if convert, ok := r.get(v, r.symbol("toPrimitive")).(*eval.Func); ok {
 		return r.m.Split(r.callOn(convert, v, map[string]string{"toString": "string", "valueOf": "default"}[method]), func(result value) value {
 			if !eval.Vague(result) && eval.Fields(result) != nil {
-				return r.misuse("an object that has no primitive value", false)
+				return r.throw("TypeError")
 			}
 			return result
 		})

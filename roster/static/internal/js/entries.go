@@ -2,7 +2,9 @@ package js
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
@@ -28,8 +30,8 @@ func (r *runtime) entries(v value, which ownKeys) []eval.Entry {
 		key.Type = eval.String
 		return []eval.Entry{{Key: key, Value: r.m.Part(v, key)}}
 	case *eval.List, string:
-		r.each(r.m.Elements(v), func(element, i value) {
-			entries = append(entries, eval.Entry{When: r.m.PC(), Key: r.key(i), Value: element})
+		r.each(r.slots(v), func(element, i value) {
+			entries = append(entries, eval.Entry{When: r.m.And(r.m.PC(), r.m.Has(element)), Key: r.key(i), Value: element})
 		})
 	}
 	o := eval.Fields(v)
@@ -48,16 +50,25 @@ func (r *runtime) entries(v value, which ownKeys) []eval.Entry {
 	}
 	for _, e := range all {
 		name, isString := e.Key.(string)
-		if _, isSymbol := e.Key.(*symbol); e.Hidden && (which != allKeys || name != "" && name[0] == '#') || isSymbol && which == enumerable {
+		if _, isSymbol := e.Key.(*symbol); e.Hidden && (which != allKeys || isPrivate(name)) || isSymbol && which == enumerable {
 			continue
 		}
 		entries, indexed = append(entries, e), indexed || isString && name != "" && name[0] <= '9'
 	}
-	if indexed {
+	if ns, ok := o.Host.(*namespace); ok {
+		slices.SortStableFunc(entries, func(a, b eval.Entry) int { return cmp.Compare(fmt.Sprint(a.Key), fmt.Sprint(b.Key)) })
+		for i := range entries {
+			if ns.guessed && entries[i].Key != "default" {
+				entries[i].When = r.m.And(entries[i].When, r.m.Maybe(r.system("the names that Node finds in a CommonJS module")))
+			}
+		}
+	} else if indexed {
 		slices.SortStableFunc(entries, func(a, b eval.Entry) int { return cmp.Compare(rank(a.Key), rank(b.Key)) })
 	}
 	return entries
 }
+
+func isPrivate(name string) bool { return strings.HasPrefix(name, "#") && strings.Contains(name, "@") }
 
 type keyOf struct{}
 
@@ -87,8 +98,8 @@ func (r *runtime) copyInto(target *eval.Object, from value, store func(key, v va
 			if u.Type == eval.Any || u.Type == eval.Composite {
 				r.m.Merge(target, u)
 			}
-		} else if env, ok := hostOf[environment](from); ok && target.Host == nil {
-			target.Host = env // so that reads of the copy are seen as settings
+		} else if _, ok := hostOf[environment](from); ok && target.Host == nil {
+			target.Host = environment{copy: true} // so that reads of the copy are seen as settings
 			r.overlay(target, eval.Fields(from))
 		} else {
 			if o := eval.Fields(from); o != nil {

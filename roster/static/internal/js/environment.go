@@ -8,13 +8,17 @@ import (
 
 // An environment is the Host of process.env and of its copies. The object itself
 // holds only what the program wrote.
-type environment struct{}
+type environment struct{ copy bool }
 
 func (environment) lookup(r *runtime, key, _ value) value {
 	name, ok := key.(string)
 	// Code that probes an object for a method is not reading a variable.
 	if !ok || r.m.Own(r.protos.object, key) != missing || name == "then" || name == "toJSON" {
 		return missing
+	}
+	if setter := r.setters[name]; setter != nil {
+		set := r.like(r.m.Part(setter, environment{}), eval.String, name)
+		return r.m.Select(r.m.Ask(set, name), set, r.process.Variable(name))
 	}
 	return r.process.Variable(name)
 }

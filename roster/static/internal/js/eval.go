@@ -1,7 +1,6 @@
 package js
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
@@ -84,9 +83,15 @@ func (r *runtime) intrinsic(e *ir.Intrinsic) value {
 	case jsparse.This:
 		return r.m.Narrow(r.activation().this)
 	case jsparse.Iterate:
-		return r.follows(r.m.Eval(e.Args[0]))
+		return r.iterable(r.m.Eval(e.Args[0]), false)
 	case jsparse.Typeof:
-		return r.m.Split(r.m.Eval(e.Args[0]), r.typeOf)
+		_, r.probing = e.Args[0].(*ir.Name)
+		v := r.m.Eval(e.Args[0])
+		r.probing = false
+		return r.m.Split(v, r.typeOf)
+	case jsparse.Hole:
+		r.holes = true
+		return missing
 	}
 	args := make([]value, len(e.Args))
 	for i, arg := range e.Args {
@@ -110,7 +115,14 @@ func (r *runtime) intrinsic(e *ir.Intrinsic) value {
 	case jsparse.Keys:
 		return r.inheritedKeys(args[0])
 	case jsparse.Awaited:
-		return r.awaited(args[0])
+		return r.iterable(args[0], true)
+	case jsparse.Take:
+		if it, ok := hostOf[*iterator](args[0]); ok && it.generator {
+			return r.take(args[0], args[1])
+		}
+		return args[0]
+	case jsparse.BigInt:
+		return r.system("a BigInt")
 	case jsparse.RegExp:
 		return r.newRegExp(args[0].(string), args[1].(string))
 	case jsparse.Strings:
@@ -121,6 +133,8 @@ func (r *runtime) intrinsic(e *ir.Intrinsic) value {
 	switch e.Name {
 	case jsparse.Export:
 		r.export(args)
+	case jsparse.Effects:
+		r.openForEffects(r.here(r.known(args[0])))
 	case jsparse.Import:
 		r.importNames(args[0].(string), args[1:])
 	case jsparse.Reexport:
@@ -130,9 +144,7 @@ func (r *runtime) intrinsic(e *ir.Intrinsic) value {
 	case jsparse.ImportMeta:
 		return r.importMeta()
 	default:
-		u := r.m.NewUnknown("%s", cmp.Or(args[0], undefined))
-		r.m.Gap("the source has a construct that is not read", u)
-		return u
+		return r.unfollowed("the source has a construct that is not read", r.m.NewUnknown("%s", args[0]))
 	}
 	return undefined
 }
@@ -142,11 +154,14 @@ func (r *runtime) delete(from, key value) value {
 		r.m.Each(key, func(key value) {
 			if p, ok := hostOf[*proxy](from); ok {
 				p.trap(r, "deleteProperty", func(target value) value { return r.delete(target, key) }, key)
+			} else if r.frozen[from] != 0 {
+				r.mayThrow(r.system("a change to a sealed object"))
 			} else if l, ok := from.(*eval.List); ok {
-				r.SetIndex(l, key, undefined)
+				r.holes = true
+				r.SetIndex(l, key, missing)
 			} else if _, ok := hostOf[environment](from); ok {
 				r.m.Set(eval.Fields(from), r.key(key), undefined)
-			} else if o := eval.Fields(from); o != nil && !r.isBuiltin(o, key) {
+			} else if o := eval.Fields(from); o != nil {
 				r.m.Delete(o, r.key(key))
 			}
 		})
@@ -176,79 +191,4 @@ func (r *runtime) inheritedKeys(v value) value {
 	}
 	visit(v)
 	return keys
-}
-
-const maxIterations = 20_000 // of an iterator or a generator, which may be endless
-
-// Elements implements [eval.Language].
-func (r *runtime) Elements(v value) []eval.Item {
-	switch v := v.(type) {
-	case *eval.List:
-		return r.m.Items(v)
-	case string:
-		r.m.Spend(len(v))
-		var items []eval.Item
-		for _, c := range v {
-			items = append(items, eval.Item{Value: string(c)})
-		}
-		return items
-	}
-	return r.iterate(v, "iterator", func(step value) value { return step })
-}
-
-// awaited returns what a for-await loop visits.
-func (r *runtime) awaited(v value) value {
-	switch v := v.(type) {
-	case *eval.List:
-		return r.m.Collect(r.m.Items(v), func(v value, emit func(value)) { emit(r.await(v)) })
-	case *eval.Object:
-		if _, ok := r.get(v, r.symbol("asyncIterator")).(*eval.Func); ok {
-			return r.m.NewList(r.iterate(v, "asyncIterator", r.await))
-		}
-	}
-	return v
-}
-
-// iterate runs the iterator that v has under a well-known symbol.
-func (r *runtime) iterate(v value, protocol string, settle func(step value) value) []eval.Item {
-	unknown := []eval.Item{{Value: r.m.NewUnknown("a value that does not seem to be iterable"), Many: true}}
-	if eval.Fields(v) == nil {
-		return unknown
-	}
-	method := r.get(v, r.symbol(protocol))
-	if method == undefined {
-		return unknown
-	}
-	iterator := r.callOn(method, v)
-	if _, ok := iterator.(*eval.Object); !ok {
-		return r.m.Elements(iterator)
-	}
-	var items []eval.Item
-	for range maxIterations {
-		step := settle(r.m.Send(iterator, "next"))
-		switch done := r.m.Member(step, "done"); {
-		case !r.m.Running() || r.m.Truth(done) == cond.True:
-			return items
-		case eval.Vague(done):
-			return append(items, eval.Item{Value: r.m.Derive(eval.Any, done), Many: true})
-		}
-		items = append(items, eval.Item{Value: r.m.Member(step, "value")})
-	}
-	return append(items, unknown...)
-}
-
-// yield adds to the list that a generator is. The generator runs to its end as
-// soon as it is called, so nothing can be sent to it.
-func (r *runtime) yield(v value, each bool) value {
-	a := r.activation()
-	if each {
-		r.m.Append(a.yields, r.m.Elements(v)...)
-	} else {
-		r.m.Append(a.yields, eval.Item{Value: v})
-	}
-	if a.yielded++; a.yielded > maxIterations {
-		r.m.Append(a.yields, eval.Item{Value: r.m.NewUnknown("an endless generator"), Many: true})
-		r.m.Return(undefined)
-	}
-	return r.m.NewUnknown("a value that is sent to a generator")
 }

@@ -2,40 +2,36 @@ package js
 
 import (
 	"path"
-	"strings"
 
-	"github.com/rollcall/rollcall/roster/internal/document"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 )
 
 func (r *runtime) fileNatives() natives {
 	p := r.process
-	// onPath makes a native that gives undefined where a path leads nowhere.
 	onPath := func(f func(name value) value) func(*eval.Call) value {
-		return func(c *eval.Call) value {
-			return r.m.OrElse(f(r.pathOf(c.Arg(0))), func() value { return undefined })
-		}
+		return func(c *eval.Call) value { return f(r.pathOf(c.Arg(0))) }
+	}
+	// look makes a native that gives undefined where a path leads nowhere.
+	look := func(t eval.Type, f func(name value) value) func(*eval.Call) value {
+		return onPath(func(name value) value {
+			found := f(name)
+			if writer := r.writerOf(name, t == eval.Sequence); writer != nil {
+				found = r.m.Select(r.m.Maybe(writer), r.m.Derive(t, writer), found)
+			}
+			return r.m.OrElse(found, func() value { return undefined })
+		})
+	}
+	change := func(f func(name value)) func(*eval.Call) value {
+		return does(func(c *eval.Call) { f(r.pathOf(c.Arg(0))) })
 	}
 	return natives{
-		"absolute": onPath(p.Abs),
-		"clean":    r.pure(eval.String, func(args []value) value { return path.Clean(r.known(args[0])) }),
-		"kind":     onPath(p.Kind),
-		"real":     onPath(p.Real),
-		"read":     onPath(p.Read),
-		"list":     onPath(p.List),
-		// dotenv(path) returns the variables in a file, or undefined.
-		"dotenv": onPath(func(name value) value { return r.m.Split(p.Read(name), r.dotenv) }),
-		// parseYAML(text) returns { value }, or an unknown.
-		"parseYAML": r.pure(eval.Any, func(args []value) value {
-			text := r.known(args[0])
-			r.m.Spend(len(text))
-			node, err := document.YAML.Parse(strings.ReplaceAll(text, "\r\n", "\n"))
-			if err != nil {
-				return r.m.NewUnknown("YAML that could not be read")
-			}
-			return r.record("value", r.fromDocument(node))
-		}),
-		"parseDotenv": r.pure(eval.Composite, func(args []value) value { return r.dotenv(r.known(args[0])) }),
+		"absolute": onPath(p.Abs), "real": onPath(p.Real),
+		"kind": look(eval.String, p.Kind), "read": look(eval.String, p.Read), "list": look(eval.Sequence, p.List),
+		"mkdir": change(p.Mkdir), "remove": change(p.Remove), "chdir": change(p.Chdir),
+		"write":          does(func(c *eval.Call) { p.Write(r.pathOf(c.Arg(0)), c.Arg(1)) }),
+		"mayChangeFiles": does(func(c *eval.Call) { p.MayChangeFiles(r.m.Derive(eval.Any, c.Args...)) }),
+		"clean":          r.pure(eval.String, func(args []value) value { return path.Clean(r.known(args[0])) }),
+		"parseDotenv":    r.pure(eval.Composite, func(args []value) value { return p.Dotenv(r.known(args[0]), r.newObject()) }),
 	}
 }
 
@@ -47,38 +43,4 @@ func (r *runtime) pathOf(v value) value {
 		}
 		return v
 	})
-}
-
-func (r *runtime) dotenv(content value) value {
-	if text, ok := content.(string); ok {
-		return r.process.Dotenv(text, r.newObject())
-	} else if content == missing {
-		return missing
-	}
-	return r.m.Derive(eval.Composite, content)
-}
-
-func (r *runtime) fromDocument(node *document.Node) value {
-	r.m.Spend(1)
-	switch {
-	case node.Is(document.Map):
-		o := r.newObject()
-		for _, field := range node.Fields() {
-			o.Put(field.Key, r.fromDocument(field.Value))
-		}
-		return o
-	case node.Is(document.List):
-		l := r.m.NewList(nil)
-		for _, item := range node.Items() {
-			r.m.Append(l, eval.Item{Value: r.fromDocument(item)})
-		}
-		return l
-	case node.Is(document.Number):
-		return parseNumber(node.Text())
-	case node.Is(document.Bool):
-		return node.Text() == "true"
-	case node.Is(document.String):
-		return node.Text()
-	}
-	return null
 }

@@ -17,10 +17,11 @@ type activation struct {
 	this, newTarget value
 	call            *eval.Call
 	closure         *closure
-	exports         *eval.Object // at the top level of an ES module
+	yield           func(value) value // in a generator
 
-	yields  *eval.List
-	yielded int
+	// At the top level of an ES module: its own exports, and those it waits for.
+	exports *eval.Object
+	imports []value
 }
 
 func (a *activation) arguments() []eval.Item {
@@ -76,7 +77,7 @@ func (r *runtime) callOn(fn, this value, args ...value) value {
 func (r *runtime) callWith(fn, this, list value) *eval.Call {
 	c := &eval.Call{Fn: fn, This: this}
 	if !eval.Nullish(list) {
-		r.m.SetArgs(c, r.m.Elements(list))
+		r.m.SetArgs(c, r.arrayLike(list))
 	}
 	return c
 }
@@ -92,19 +93,24 @@ func (r *runtime) Call(c *eval.Call) value {
 	case *eval.Unknown:
 		return r.callUnknown(fn, c)
 	}
-	return r.callUnknown(r.misuse("a call of something that does not seem to be a function", false), c)
+	if r.isModelled(c.This) {
+		return r.unfollowed("a method is called that rollcall's model of a library lacks")
+	}
+	if u, ok := r.misuse("TypeError").(*eval.Unknown); ok {
+		return r.callUnknown(u, c)
+	}
+	return undefined
 }
 
-// misuse is the result of what would be a TypeError. Unless the code around it
-// expects one, it is as likely that a model fell short, so both outcomes stay.
-func (r *runtime) misuse(what string, expected bool) *eval.Unknown {
-	u := r.m.NewUnknown("%s", what)
-	if expected {
-		r.throw("TypeError", what)
-	} else if r.trying() {
-		r.m.MayThrow(u)
+// isModelled reports whether v inherits from a class that stands in for a fuller one.
+func (r *runtime) isModelled(v value) bool {
+	for depth := 0; depth < maxPlainDepth && eval.Fields(v) != nil && !eval.Vague(v); depth++ {
+		if class, ok := eval.Fields(v).Stored("constructor").(*eval.Func); ok && class.Code != nil && class.File.Model {
+			return true
+		}
+		v = r.protoOf(v)
 	}
-	return u
+	return false
 }
 
 func (r *runtime) enter(fn *eval.Func, c *eval.Call, newTarget value) value {
@@ -118,11 +124,12 @@ func (r *runtime) enter(fn *eval.Func, c *eval.Call, newTarget value) value {
 	}
 	switch {
 	case code.Generator:
-		a.yields = r.iterator(nil)
-		r.run(fn, c, a)
-		return a.yields
+		return r.generator(fn, c, a)
 	case code.Async:
-		return r.async(func() value { return r.run(fn, c, a) })
+		return r.async(func() value {
+			r.m.Guards++ // whoever gets the promise may handle its rejection
+			return r.run(fn, c, a)
+		})
 	case newTarget != undefined:
 		// super() may have replaced this.
 		result := r.run(fn, c, a)
@@ -183,7 +190,7 @@ func (r *runtime) initialise(callee value, c *eval.Call, newTarget value) value 
 	if !ok {
 		u, ok := callee.(*eval.Unknown)
 		if !ok {
-			u = r.m.Derive(eval.Any, callee)
+			u = r.m.Derive(eval.Any, callee, r.misuse("TypeError"))
 		}
 		result := r.callUnknown(u, c)
 		if c.This == undefined {
@@ -209,11 +216,16 @@ func (r *runtime) installFunction() {
 		"apply": func(c *eval.Call) value { return r.m.Call(r.callWith(c.This, c.Arg(0), c.Arg(1))) },
 		"bind": func(c *eval.Call) value {
 			target, this, bound := c.This, c.Arg(0), r.m.Slice(c.Items(), 1)
-			return r.m.NewNative("bound", func(c *eval.Call) value {
+			name, _ := r.m.Member(target, "name").(string)
+			fn := r.m.NewNative("bound "+name, func(c *eval.Call) value {
 				call := &eval.Call{Fn: target, This: r.m.Narrow(this), New: c.New}
 				r.m.SetArgs(call, append(bound[:len(bound):len(bound)], c.Items()...))
 				return r.m.Call(call)
 			})
+			r.lazy(&fn.Object, "length", func() value {
+				return r.m.Send(r.m.Lookup(r.globals, "Math"), "max", 0.0, r.m.Binary("-", r.m.Member(target, "length"), r.m.Len(bound, number), false))
+			})
+			return fn
 		},
 		"toString": func(c *eval.Call) value {
 			if fn, ok := c.This.(*eval.Func); ok && fn.Native != nil {

@@ -12,28 +12,55 @@ type natives map[string]func(*eval.Call) value
 
 // Node has these globals, of which nothing is known but that they exist.
 const (
-	opaqueClasses = `AbortController AbortSignal ArrayBuffer AsyncDisposableStack BigInt64Array BigUint64Array Blob
-		BroadcastChannel Buffer CompressionStream CustomEvent DataView Date DecompressionStream DisposableStack DOMException
-		Event EventTarget File FinalizationRegistry Float32Array Float64Array FormData Headers Int16Array Int32Array
-		Int8Array MessageChannel MessageEvent MessagePort PerformanceObserver ReadableStream Request Response
-		SharedArrayBuffer TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream Uint16Array
-		Uint32Array Uint8Array Uint8ClampedArray URLSearchParams WebSocket WritableStream atob btoa escape fetch unescape`
-	opaqueObjects = `Atomics Intl WebAssembly crypto performance`
+	opaqueClasses = `AbortController AbortSignal ArrayBuffer BigInt BigInt64Array BigUint64Array Blob BroadcastChannel
+		ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy Crypto CryptoKey CustomEvent DataView Date
+		DecompressionStream DOMException Event EventTarget File FinalizationRegistry Float32Array Float64Array FormData
+		Headers Int16Array Int32Array Int8Array MessageChannel MessageEvent MessagePort Performance PerformanceEntry
+		PerformanceObserver ReadableStream ReadableStreamDefaultReader Request Response SharedArrayBuffer SubtleCrypto
+		TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream Uint16Array Uint32Array Uint8Array
+		Uint8ClampedArray URLSearchParams WritableStream atob btoa escape fetch unescape
+		AsyncDisposableStack DisposableStack Float16Array Iterator SuppressedError URLPattern WebSocket`
+	opaqueObjects = `Atomics Intl WebAssembly console crypto navigator performance`
 )
 
-// Global implements [eval.Language]. A name that is not defined is undefined.
-func (r *runtime) Global(string) value { return undefined }
+// newer holds the built-ins that came after Node 20, with their first version.
+var newer = map[string]string{
+	"navigator": "21.0.0", "groupBy": "21.0.0", "Iterator": "22.0.0", "WebSocket": "22.0.0", "withResolvers": "22.0.0",
+	"fromAsync": "22.0.0", "union": "22.0.0", "intersection": "22.0.0", "difference": "22.0.0", "symmetricDifference": "22.0.0",
+	"isSubsetOf": "22.0.0", "isSupersetOf": "22.0.0", "isDisjointFrom": "22.0.0", "try": "23.0.0", "isError": "24.0.0",
+	"AsyncDisposableStack": "24.0.0", "DisposableStack": "24.0.0", "Float16Array": "24.0.0", "SuppressedError": "24.0.0", "URLPattern": "24.0.0",
+}
+
+// builtin defines a property, where this version of Node has it.
+func (r *runtime) builtin(o *eval.Object, name string, v value) {
+	if first, ok := newer[name]; ok {
+		lacks := before(r.versions["node"], first)
+		if lacks == undefined {
+			lacks = r.m.Part(r.closedModule("node", func() *eval.Unknown { return r.system("the version of Node") }), first)
+		}
+		v = r.m.Select(r.m.Truth(lacks), missing, v)
+	}
+	o.Put(name, v)
+	o.Hide(name, true)
+}
+
+// Global implements [eval.Language].
+func (r *runtime) Global(string) value {
+	if r.probing {
+		return undefined
+	}
+	return r.misuse("ReferenceError")
+}
 
 func (r *runtime) installGlobals() {
 	m := r.m
 	r.protos.object = m.NewObject(null)
 	for _, proto := range []**eval.Object{
 		&r.protos.function, &r.protos.array, &r.protos.string, &r.protos.number, &r.protos.boolean,
-		&r.protos.symbol, &r.protos.promise, &r.protos.regexp, &r.protos.error,
+		&r.protos.symbol, &r.protos.promise, &r.protos.regexp, &r.protos.error, &r.protos.iterator,
 	} {
 		*proto = r.newObject()
 	}
-	r.protos.iterator = m.NewObject(r.protos.array)
 	r.globals = m.NewScope(nil)
 	g := &r.globals.Object
 	g.Proto = r.protos.object
@@ -41,17 +68,22 @@ func (r *runtime) installGlobals() {
 	g.Put("global", g)
 	g.Put("NaN", math.NaN())
 	g.Put("Infinity", math.Inf(1))
-	for _, name := range strings.Fields(opaqueClasses + " " + opaqueObjects + " console") {
+	for _, name := range strings.Fields(opaqueClasses + " " + opaqueObjects) {
 		u := r.system("Node's %s", name)
 		u.Type, u.Truthy, u.Inert = eval.Composite, true, name == "console"
-		if strings.Contains(opaqueClasses, name) {
+		u.Remote = name == "fetch" || name == "WebSocket"
+		if name == "Date" {
+			u.Module = name
+		}
+		if !strings.Contains(opaqueObjects, name) {
 			u.Host = builtinFunction{}
 		}
-		g.Put(name, u)
+		r.builtin(g, name, u)
 	}
 	r.installObject()
 	r.installFunction()
 	r.installArray()
+	r.installIterator()
 	r.installString()
 	r.installRegExp()
 	r.installNumber()
@@ -62,42 +94,15 @@ func (r *runtime) installGlobals() {
 	r.installPromise()
 	r.installTimers()
 	r.installProxy()
-	r.borrow(g, "globals", "Reflect URL WeakRef structuredClone")
+	r.borrow(g, "globals", "Buffer Reflect URL WeakRef structuredClone")
 	r.lazy(g, "process", func() value { return r.model("process") })
 	r.methods(g, natives{"eval": r.eval})
-	r.markBuiltins()
 	switch r.plan.Runtime {
 	case "bun":
 		r.lazy(g, "Bun", func() value { return m.Member(r.model("globals"), "Bun") })
 	case "deno":
 		r.lazy(g, "Deno", func() value { return m.Member(r.model("globals"), "Deno") })
 	}
-}
-
-// builtins is the Host of a built-in object, and counts its own properties.
-type builtins int
-
-func (r *runtime) markBuiltins() {
-	mark := func(v value) {
-		if o := eval.Fields(v); o != nil && !eval.Vague(v) {
-			o.Host = builtins(o.Len())
-		}
-	}
-	mark(&r.globals.Object)
-	for _, e := range r.m.Entries(&r.globals.Object) {
-		mark(e.Value)
-		if fn, ok := e.Value.(*eval.Func); ok {
-			mark(r.m.Own(&fn.Object, "prototype"))
-		}
-	}
-}
-
-// isBuiltin reports whether a property is one of the language's own. Writes to
-// those are ignored: they come from polyfills, which test the engine in ways that
-// have no known answer here, and then install an equivalent.
-func (r *runtime) isBuiltin(o *eval.Object, key value) bool {
-	count, ok := o.Host.(builtins)
-	return ok && o.IsAmong(key, int(count))
 }
 
 func (r *runtime) methods(o *eval.Object, all natives) {
@@ -126,18 +131,18 @@ func (r *runtime) lazy(o *eval.Object, key value, get func() value) {
 // borrow gives o the named exports of a model, which is loaded on first use.
 func (r *runtime) borrow(o *eval.Object, model, names string) {
 	for _, name := range strings.Fields(names) {
-		r.lazy(o, name, func() value { return r.m.Member(r.model(model), name) })
+		r.builtin(o, name, &eval.Lazy{Get: func() value { return r.m.Member(r.model(model), name) }})
 	}
 }
 
 // unread gives o members that exist in Node, but of which nothing is known.
 func (r *runtime) unread(o *eval.Object, names string) {
 	for _, name := range strings.Fields(names) {
-		r.lazy(o, name, func() value {
+		r.builtin(o, name, &eval.Lazy{Get: func() value {
 			u := r.system("the built-in %s", name)
 			u.Type, u.Truthy, u.Host = eval.Composite, true, builtinFunction{}
 			return u
-		})
+		}})
 	}
 }
 
@@ -153,7 +158,7 @@ func (r *runtime) pure(t eval.Type, f func(args []value) value) func(*eval.Call)
 		}
 		return r.m.SplitAll(c.Args, func(args []value) value {
 			if !slices.ContainsFunc(args, eval.Vague) {
-				return r.surely(t, func() value { return f(resized(slices.Clip(args), max(len(args), 4))) })
+				return r.surely(t, func() value { return f(append(slices.Clip(args), undefined, undefined, undefined, undefined)) })
 			}
 			u := r.m.Derive(t, args...)
 			if first, ok := args[0].(*eval.Unknown); ok {
@@ -177,9 +182,7 @@ func (r *runtime) eval(c *eval.Call) value {
 	if c.Arg(0) == "require" {
 		return r.m.Lookup(r.m.Scope, "require")
 	}
-	u := r.m.NewUnknown("eval")
-	r.m.Gap("start-up calls eval")
-	return u
+	return r.unfollowed("start-up calls eval")
 }
 
 // compile is the Function constructor.
@@ -200,8 +203,7 @@ func (r *runtime) compile(c *eval.Call) value {
 	r.m.Spend(len(source))
 	file, err := r.parseText(r.m.Site.File.Path, []byte(source))
 	if err != nil {
-		r.throw("SyntaxError", err.Error())
-		return undefined
+		return r.throw("SyntaxError")
 	}
 	file.Model = true // it has no place in the image
 	return r.exportsOf(r.runFile(file, nil))
@@ -212,7 +214,7 @@ func (r *runtime) installSymbol() {
 		description, _ := c.Arg(0).(string)
 		return &symbol{description}
 	})
-	for _, name := range strings.Fields("asyncDispose asyncIterator dispose hasInstance iterator match replace species toPrimitive toStringTag") {
+	for _, name := range strings.Fields("asyncDispose asyncIterator dispose hasInstance isConcatSpreadable iterator match matchAll replace search species split toPrimitive toStringTag unscopables") {
 		class.Put(name, r.symbol(name))
 	}
 	r.methods(&class.Object, natives{"for": r.pure(eval.Any, func(args []value) value {
@@ -268,8 +270,14 @@ func (r *runtime) installErrors() {
 		}
 	}
 	r.define(r.protos.error, "message", "", true)
+	r.unread(&base.Object, "isError")
 	r.lazy(r.protos.error, "stack", func() value { return r.system("a stack trace") })
-	r.methods(&base.Object, natives{"captureStackTrace": func(*eval.Call) value { return undefined }})
+	r.methods(&base.Object, natives{"captureStackTrace": does(func(c *eval.Call) {
+		if o := eval.Fields(c.Arg(0)); o != nil {
+			r.define(o, "stack", r.system("a stack trace"), true)
+		}
+	})})
+	r.define(&base.Object, "stackTraceLimit", 10.0, false)
 	r.methods(r.protos.error, natives{"toString": func(c *eval.Call) value {
 		name, message := r.m.Text(r.m.Member(c.This, "name")), r.m.Text(r.m.Member(c.This, "message"))
 		if message == "" {
@@ -279,8 +287,28 @@ func (r *runtime) installErrors() {
 	}})
 }
 
-func (r *runtime) newError(class, message string) value {
+// newError returns an error of the engine's, whose words differ between versions.
+func (r *runtime) newError(class string) value {
+	message := r.system("the message of an error")
+	message.Type, message.Truthy = eval.String, true
 	return r.m.Call(&eval.Call{Fn: r.m.Lookup(r.globals, class), This: undefined, Args: []value{message}, New: true})
 }
 
-func (r *runtime) throw(class, message string) { r.m.Throw(r.newError(class, message)) }
+// misuse is for what the engine would refuse. Unless a handler right there expects
+// that, or it ends the program at once, a model may have fallen short, so both
+// outcomes stay.
+func (r *runtime) misuse(class string) value {
+	if f := r.m.Frame; f != nil && (f.Trying > 0 || f.Fn == nil && r.m.Guards == 0) {
+		return r.throw(class)
+	}
+	u := r.m.NewUnknown("a value that seems to be missing")
+	r.mayThrow(u)
+	return u
+}
+
+func (r *runtime) throw(class string) value {
+	if r.m.Running() {
+		r.m.Throw(r.newError(class))
+	}
+	return undefined
+}

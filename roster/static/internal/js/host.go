@@ -1,8 +1,8 @@
 package js
 
 import (
+	"cmp"
 	"encoding/json"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +13,7 @@ import (
 // host returns what models can do beyond plain JavaScript.
 func (r *runtime) host() value {
 	if r.models["host"] == nil {
-		o := r.record("cwd", r.plan.Dir, "executable", r.plan.Executable)
+		o := r.record("runtime", strings.Replace(r.plan.Runtime, "tsx", "node", 1), "executable", r.plan.Executable)
 		for _, all := range []natives{r.valueNatives(), r.serverNatives(), r.processNatives(), r.fileNatives()} {
 			r.methods(o, all)
 		}
@@ -30,8 +30,14 @@ func does(f func(c *eval.Call)) func(*eval.Call) value {
 	}
 }
 
+// modelExports is the Host of a model's exports, which unread code leaves alone.
+type modelExports struct{}
+
+// Held implements [eval.Holder].
+func (modelExports) Held() []value { return nil }
+
 // nodeModels stand in for parts of Node itself.
-var nodeModels = strings.Fields("events fs node path process stdio url util")
+var nodeModels = strings.Fields("buffer events fs node path process stdio url util")
 
 var typesByName = map[value]eval.Type{"string": eval.String, "number": eval.Number, "boolean": eval.Boolean, "object": eval.Composite}
 
@@ -50,6 +56,32 @@ func (r *runtime) valueNatives() natives {
 			u := r.system("%s", c.Arg(0))
 			u.Type, u.Truthy, u.Inert = eval.Composite, true, true
 			return u
+		},
+		// remote(what) is an object whose values come from the network.
+		"remote": func(c *eval.Call) value {
+			u := r.system("%s", c.Arg(0))
+			u.Type, u.Truthy, u.Remote = eval.Composite, true, true
+			return u
+		},
+		// unmodelled(package, ...causes) is a value for which the real package is read.
+		"unmodelled": func(c *eval.Call) value {
+			u := m.Derive(eval.Any, c.Args[1:]...)
+			u.What, u.Need, u.System = "a part of "+r.known(c.Arg(0))+" that is not modelled", needOf(r.known(c.Arg(0))), true
+			return u
+		},
+		// before(package, version) is undefined if the installed version is not known.
+		"before": func(c *eval.Call) value { return before(r.versions[r.known(c.Arg(0))], r.known(c.Arg(1))) },
+		"version": func(c *eval.Call) value {
+			if version := r.versions[r.known(c.Arg(0))]; before(version, "0.0.0") != undefined {
+				return version
+			}
+			return undefined
+		},
+		"mayThrow": does(func(c *eval.Call) { r.mayThrow(m.Derive(eval.Any, c.Args...)) }),
+		// everywhere(f) makes a value that all paths share.
+		"everywhere": func(c *eval.Call) (made value) {
+			m.Everywhere(func() { made = m.Invoke(c.Arg(0)) })
+			return made
 		},
 		// derive(...values) is an unknown value that depends on others.
 		"derive": func(c *eval.Call) value { return m.Derive(eval.Any, c.Args...) },
@@ -72,10 +104,17 @@ func (r *runtime) valueNatives() natives {
 			o := eval.Fields(c.Arg(0))
 			o.Proto = r.closedModule(r.known(c.Arg(1)), func() *eval.Unknown {
 				u := m.NewUnknown("%s", c.Arg(1))
-				u.System = slices.Contains(nodeModels, strings.TrimSuffix(path.Base(m.Frame.File.Path), ".js"))
 				u.Need.Package, _ = c.Arg(2).(string)
+				// Neither Node nor zod changes what it is handed.
+				file := strings.TrimSuffix(path.Base(m.Frame.File.Path), ".js")
+				if u.System = u.Need.Package == "zod" || slices.Contains(nodeModels, file); file == "sdk" {
+					u.Module = sdk
+				}
 				return u
 			})
+			if o.Host == nil {
+				o.Host = modelExports{}
+			}
 			if fn, ok := c.Arg(0).(*eval.Func); ok {
 				fn.Proto = r.protos.function
 			}
@@ -89,8 +128,7 @@ func (r *runtime) valueNatives() natives {
 		"get": func(c *eval.Call) value {
 			return m.Split(c.Arg(1), func(key value) value { return r.resolve(r.lookup(c.Arg(0), r.key(key), c.Arg(2)), c.Arg(2)) })
 		},
-		"gap":    does(func(c *eval.Call) { m.Gap(r.known(c.Arg(0)), c.Args[1:]...) }),
-		"assume": does(func(c *eval.Call) { m.Assume("%s", c.Arg(0)) }),
+		"gap": does(func(c *eval.Call) { m.Gap(r.known(c.Arg(0)), c.Args[1:]...) }),
 	}
 }
 
@@ -115,15 +153,23 @@ func (r *runtime) serverNatives() natives {
 		"serve": withServer(func(s *eval.Server, c *eval.Call) {
 			transport, _ := c.Arg(1).(string)
 			m.Serve(s, transport)
+			r.loop.connected = cmp.Or(r.loop.connected, new(r.loop.now))
 		}),
 		// declare(server, definition, site, off) lists a tool, unless off says why not.
 		"declare": withServer(func(s *eval.Server, c *eval.Call) {
-			part := func(name string) value { return r.plain(m.Member(c.Arg(1), name)) }
 			site, _ := c.Arg(2).(eval.Site)
 			off, _ := c.Arg(3).(string)
-			m.Declare(s, eval.Tool{
-				Site: site, Off: off, Name: part("name"), Title: part("title"), Description: part("description"),
-				Schema: part("inputSchema"), Annotations: part("annotations"),
+			m.Each(r.plain(c.Arg(1)), func(definition value) {
+				// take leaves the other fields, which are all served too.
+				take := func(name string) value {
+					part := m.Member(definition, name)
+					r.delete(definition, name)
+					return part
+				}
+				m.Declare(s, eval.Tool{
+					Site: site, Off: off, Name: take("name"), Title: take("title"), Description: take("description"),
+					Schema: take("inputSchema"), Annotations: take("annotations"), Extra: definition,
+				})
 			})
 		}),
 		// listed(server, name, version, instructions, sdk) ends the listing.
@@ -153,30 +199,27 @@ func (r *runtime) processNatives() natives {
 		"option": func(c *eval.Call) value {
 			return m.Setting(r.known(c.Arg(0)), typesByName[c.Arg(1)], missing, undefined)
 		},
-		"exit":             does(func(*eval.Call) { m.Exit() }),
-		"surviveRejection": does(func(*eval.Call) { r.loop.lenient = true }),
+		"exit": does(func(*eval.Call) { m.Exit() }),
+		// survive(event) notes a listener for errors that would end the process.
+		"survive": does(func(c *eval.Call) {
+			r.loop.lenient, r.loop.survives = true, r.loop.survives || c.Arg(0) == "uncaughtException"
+		}),
+		// context(stores) sets what AsyncLocalStorage holds from here on, and context() gets it.
+		"context": func(c *eval.Call) value {
+			if len(c.Args) > 0 {
+				r.loop.context = m.Select(m.PC(), c.Args[0], cmp.Or(r.loop.context, undefined))
+			}
+			return m.Narrow(cmp.Or(r.loop.context, undefined))
+		},
+		// These two look at the variables that are set, without asking what others would do.
+		"variables": func(*eval.Call) value { return m.NewList(r.process.Variables()) },
+		"isSet":     func(c *eval.Call) value { return r.plan.Env[r.known(c.Arg(0))] != "" },
 		"createRequire": r.pure(eval.Composite, func(args []value) value {
 			name := plainSpecifier(r.known(args[0]))
 			if strings.HasSuffix(name, "/") {
 				name += "index.js"
 			}
 			return r.newRequire(name)
-		}),
-		"import": func(c *eval.Call) value { return r.namespaceOf(r.loadAny(c.Arg(0), r.plan.Dir, true)) },
-		"parseURL": r.pure(eval.Composite, func(args []value) value {
-			u, err := url.Parse(strings.TrimSpace(r.known(args[0])))
-			if err == nil && args[1] != undefined {
-				var base *url.URL
-				if base, err = url.Parse(r.known(args[1])); err == nil {
-					u = base.ResolveReference(u)
-				}
-			}
-			if err != nil || u.Scheme == "" {
-				return undefined
-			}
-			password, _ := u.User.Password()
-			return r.record("scheme", u.Scheme, "username", u.User.Username(), "password", password, "hostname", u.Hostname(),
-				"port", u.Port(), "path", u.Opaque+u.EscapedPath(), "query", u.RawQuery, "fragment", u.Fragment)
 		}),
 	}
 }

@@ -23,27 +23,36 @@ const (
 )
 
 const (
-	maxSoon   = 1000 // milliseconds
-	maxTimers = 2000 // polling never ends
-	maxTasks  = 20_000
+	// Once a server is connected, a timer that ends within surelySoon milliseconds
+	// comes before a client asks for the tools, and one within maxSoon may.
+	surelySoon, maxSoon = 10, 1000
+
+	maxTimers  = 2000 // polling never ends
+	maxRepeats = 12   // of an interval
+	maxTasks   = 20_000
 )
 
 type job struct {
-	thread eval.Thread
-	run    func()
-	due    float64 // of a timer, in milliseconds since the start
+	thread  eval.Thread
+	run     func()
+	due     float64 // of a timer, in milliseconds since the start
+	context value
 }
 
 type eventLoop struct {
-	queues  [phases][]job
-	timers  int
-	now     float64
-	waits   []*wait
-	tasks   map[*task]bool
-	current *task
+	queues [phases][]job
+	timers int
+	now    float64
+	// connected is when the first server was, and context holds what AsyncLocalStorage does.
+	connected *float64
+	context   value
+	waits     []*wait
+	tasks     map[*task]bool
+	current   *task
 	// rejected holds the promises that may lack a handler, unless lenient is set.
 	rejected []*promise
 	lenient  bool
+	survives bool // an exception that nothing catches
 }
 
 // A task is a call of an async function, which runs as a coroutine.
@@ -69,20 +78,22 @@ func (r *runtime) stopTasks() {
 
 func (r *runtime) schedule(p phase, run func()) { r.scheduleIn(1, p, run) }
 
-// scheduleIn keeps the timers that end soon in the order of their ends.
+// scheduleIn keeps the timers in the order of their ends.
 func (r *runtime) scheduleIn(delay float64, p phase, run func()) {
-	if p == soon || p == late {
+	timed := p == soon || p == late
+	if timed {
 		if r.loop.timers++; r.loop.timers > maxTimers {
+			r.m.Gap("start-up sets too many timers")
 			return
 		}
 	}
 	if r.m.Running() {
 		queue, due := r.loop.queues[p], r.loop.now+delay
 		at := len(queue)
-		for p == soon && at > 0 && queue[at-1].due > due {
+		for timed && at > 0 && queue[at-1].due > due {
 			at--
 		}
-		r.loop.queues[p] = slices.Insert(queue, at, job{r.m.Detach(), run, due})
+		r.loop.queues[p] = slices.Insert(queue, at, job{r.m.Detach(), run, due, r.loop.context})
 	}
 }
 
@@ -110,11 +121,14 @@ func (r *runtime) step() bool {
 			next := l.queues[p][0]
 			l.queues[p] = l.queues[p][1:]
 			r.m.Swap(next.thread)
-			if p == soon {
-				l.now = next.due
+			l.context = next.context
+			if p == soon || p == late {
+				l.now = max(l.now, next.due)
 			}
 			if r.m.Running() || p == microtask {
-				r.m.Uncaught(next.run)
+				if thrown := r.m.Catch(next.run); !l.survives {
+					r.m.Die(thrown.When)
+				}
 			}
 			return true
 		}
@@ -142,6 +156,12 @@ func (r *runtime) async(body func() value) value {
 		r.m.Gap("a function was not run", u)
 		return u
 	}
+	r.resume(r.newTask(func() { r.settleWith(result, body) }))
+	return result
+}
+
+// newTask returns a coroutine that starts on the running paths.
+func (r *runtime) newTask(body func()) *task {
 	t, thread := &task{}, r.m.NewThread()
 	t.resume, t.stop = iter.Pull(func(suspend func(struct{}) bool) {
 		defer func() {
@@ -151,15 +171,22 @@ func (r *runtime) async(body func() value) value {
 		}()
 		t.suspend = suspend
 		r.m.Swap(thread)
-		r.settleWith(result, body)
+		body()
 		delete(r.loop.tasks, t)
 	})
 	if r.loop.tasks == nil {
 		r.loop.tasks = map[*task]bool{}
 	}
 	r.loop.tasks[t] = true
-	r.resume(t)
-	return result
+	return t
+}
+
+func (r *runtime) suspend(t *task) {
+	thread := r.m.Current()
+	if !t.suspend(struct{}{}) {
+		panic(cancelled{})
+	}
+	r.m.Swap(thread)
 }
 
 func (r *runtime) resume(t *task) {
@@ -178,11 +205,7 @@ func (r *runtime) await(v value) value {
 	p.handled = true
 	if t := r.loop.current; t != nil {
 		r.wait(p, true, func() { r.resume(t) })
-		thread := r.m.Current()
-		if !t.suspend(struct{}{}) {
-			panic(cancelled{})
-		}
-		r.m.Swap(thread)
+		r.suspend(t)
 	}
 	r.m.When(p.settled.Not(), r.m.Sleep)
 	r.m.When(p.rejected, func() {
@@ -201,7 +224,7 @@ type wait struct {
 }
 
 func (r *runtime) wait(p *promise, suspends bool, run func()) {
-	w := &wait{job: job{thread: r.m.Detach(), run: run}, promise: p, suspends: suspends}
+	w := &wait{job: job{thread: r.m.Detach(), run: run, context: r.loop.context}, promise: p, suspends: suspends}
 	if !r.wake(w) {
 		p.waits, r.loop.waits = append(p.waits, w), append(r.loop.waits, w)
 	}
@@ -246,34 +269,61 @@ func (r *runtime) failUnhandled() {
 	r.loop.rejected = nil
 }
 
-func (r *runtime) installTimers() {
-	timer := func(repeats bool) func(*eval.Call) value {
-		return func(c *eval.Call) value {
-			handle, when := r.record("active", true), soon
-			delay, _ := c.Arg(1).(float64)
-			if repeats || delay > maxSoon {
-				when = late
+// setTimer calls fire after each of count delays, where no client may have come first.
+func (r *runtime) setTimer(delay value, count int, fire func()) {
+	l, ms, when := &r.loop, 1.0, soon
+	if !eval.Vague(delay) && r.toNumber(delay) > 1 {
+		ms = r.toNumber(delay)
+	}
+	if ms > maxSoon {
+		when = late
+	}
+	r.scheduleIn(ms, when, func() {
+		fires := cond.True
+		switch {
+		case l.connected != nil && l.now-*l.connected > maxSoon && when == soon:
+			return
+		case eval.Vague(delay):
+			fires, count = r.m.Maybe(delay), 1
+		case l.connected != nil && l.now-*l.connected > surelySoon:
+			fires = r.m.Maybe(r.system("whether a timer ends before a client asks"))
+		}
+		r.m.When(fires, func() {
+			if fire(); count > 1 {
+				r.setTimer(delay, count-1, fire)
 			}
+		})
+	})
+}
+
+func (r *runtime) installTimers() {
+	timer := func(repeats int) func(*eval.Call) value {
+		return func(c *eval.Call) value {
+			handle := r.record("active", true)
 			handle.Proto = r.system("a timer")
 			r.methods(handle, natives{"unref": returnThis, "ref": returnThis})
-			r.scheduleIn(max(delay, 1), when, func() {
-				r.m.When(r.m.Truth(r.get(handle, "active")), func() { r.m.Invoke(c.Arg(0), c.Args[min(2, len(c.Args)):]...) })
+			r.m.Each(c.Arg(1), func(delay value) {
+				r.setTimer(delay, repeats, func() {
+					r.m.When(r.m.Truth(r.get(handle, "active")), func() { r.m.Invoke(c.Arg(0), c.Args[min(2, len(c.Args)):]...) })
+				})
 			})
 			return handle
 		}
 	}
 	cancel := func(c *eval.Call) value {
-		r.m.Each(c.Arg(0), func(handle value) { r.set(handle, "active", false) })
+		r.m.Each(c.Arg(0), func(handle value) {
+			if o, ok := handle.(*eval.Object); ok {
+				r.m.Set(o, "active", false)
+			}
+		})
 		return undefined
 	}
-	later := func(p phase) func(*eval.Call) value {
-		return func(c *eval.Call) value {
-			r.schedule(p, func() { r.m.Invoke(c.Arg(0), c.Args[min(1, len(c.Args)):]...) })
-			return undefined
-		}
+	immediate := func(c *eval.Call) value {
+		return timer(1)(&eval.Call{Args: slices.Insert(slices.Clone(c.Args), min(1, len(c.Args)), undefined)})
 	}
+	queue := does(func(c *eval.Call) { r.schedule(microtask, func() { r.m.Invoke(c.Arg(0)) }) })
 	r.methods(&r.globals.Object, natives{
-		"setTimeout": timer(false), "setInterval": timer(true), "setImmediate": later(soon), "queueMicrotask": later(microtask),
+		"setTimeout": timer(1), "setInterval": timer(maxRepeats), "setImmediate": immediate, "queueMicrotask": queue,
 		"clearTimeout": cancel, "clearInterval": cancel, "clearImmediate": cancel,
 	})
 }

@@ -1,9 +1,13 @@
 package js
 
 import (
+	"cmp"
 	"embed"
 	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/opencontainers/go-digest"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
@@ -13,16 +17,18 @@ import (
 //go:embed models/*.js
 var modelFiles embed.FS
 
+const sdk = "@modelcontextprotocol/sdk"
+
 // moduleModels says which model stands in for a module or, failing that, for
 // every module of a package. "file.name" is one export of a file in models.
 var moduleModels = map[string]string{
-	"@modelcontextprotocol/sdk":     "sdk",
-	"@modelcontextprotocol/core":    "sdk",
-	"@modelcontextprotocol/server":  "sdk",
-	"@modelcontextprotocol/client":  "sdk",
-	"@modelcontextprotocol/node":    "sdk",
-	"@modelcontextprotocol/express": "sdk",
-	"@modelcontextprotocol/hono":    "sdk",
+	sdk:                             "sdk",
+	"@modelcontextprotocol/core":    "sdk.v2",
+	"@modelcontextprotocol/server":  "sdk.v2",
+	"@modelcontextprotocol/client":  "sdk.v2",
+	"@modelcontextprotocol/node":    "sdk.v2",
+	"@modelcontextprotocol/express": "sdk.v2",
+	"@modelcontextprotocol/hono":    "sdk.v2",
 	"fastmcp":                       "fastmcp",
 	"tmcp":                          "tmcp",
 	"@tmcp/transport-stdio":         "tmcp",
@@ -31,12 +37,10 @@ var moduleModels = map[string]string{
 	"@tmcp/adapter-zod":             "tmcp",
 	"@tmcp/adapter-zod-v3":          "tmcp",
 
-	"zod":                "zod.v3", // or v4: see modelOfModule
+	"zod":                "zod.rest",
 	"zod/v3":             "zod.v3",
 	"zod/v4":             "zod.v4",
 	"zod/v4/core":        "zod.v4",
-	"zod/v4-mini":        "zod.v4",
-	"zod/mini":           "zod.v4",
 	"zod-to-json-schema": "schema.zodToJsonSchemaModule",
 
 	"commander":                   "commander",
@@ -45,17 +49,14 @@ var moduleModels = map[string]string{
 	"dotenv":                      "dotenv",
 	"dotenv/config":               "dotenv.configured",
 	"dotenv/config.js":            "dotenv.configured",
-	"@dotenvx/dotenvx":            "dotenv",
-	"yaml":                        "yaml",
-	"js-yaml":                     "yaml",
 	"@sentry/core":                "monitoring",
 	"@sentry/node":                "monitoring",
 	"@sentry/bun":                 "monitoring",
-	"reflect-metadata":            "globals.metadata",
 
 	"node:async_hooks":     "node.asyncHooks",
 	"node:assert":          "node.assert",
 	"node:assert/strict":   "node.assert",
+	"node:buffer":          "buffer",
 	"node:events":          "events",
 	"node:fs":              "fs",
 	"node:fs/promises":     "fs.promises",
@@ -65,18 +66,28 @@ var moduleModels = map[string]string{
 	"node:path/posix":      "path",
 	"node:process":         "process",
 	"node:readline":        "stdio.readline",
-	"node:timers/promises": "node.timers",
+	"node:timers":          "node.timers",
+	"node:timers/promises": "node.timerPromises",
 	"node:url":             "url",
 	"node:util":            "util",
 }
 
-// nodeModules can be named without the prefix node:.
+var sdkModels = []string{"sdk", "fastmcp", "tmcp"}
+
+// modelledBefore holds the first version of a package that its model was not checked
+// against. From there on the real one is read.
+var modelledBefore = map[string]string{
+	sdk: "2.0.0", "@modelcontextprotocol/server": "3.0.0", "fastmcp": "5.0.0", "tmcp": "2.0.0",
+	"zod": "5.0.0", "zod-to-json-schema": "4.0.0", "commander": "15.0.0", "yargs": "19.0.0", "dotenv": "19.0.0",
+}
+
+// libraries decide, with the source, which schemas are served.
+var libraries = []string{sdk, "@modelcontextprotocol/server", "fastmcp", "tmcp", "zod", "zod-to-json-schema"}
+
+// nodeModules are in every version of Node, and can be named without the prefix node:.
 var nodeModules = strings.Fields(`assert async_hooks buffer child_process cluster console constants crypto dgram
 	diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process punycode
 	querystring readline repl stream string_decoder timers tls trace_events tty url util v8 vm wasi worker_threads zlib`)
-
-// loggers are packages that only print what they are handed.
-var loggers = []string{"bunyan", "consola", "debug", "loglevel", "pino", "winston"}
 
 // classModels says which model stands in for a class that a bundle has inlined.
 // Minifiers keep the names of methods, so a class is known by having all of these.
@@ -84,13 +95,13 @@ var classModels = []struct {
 	methods []string
 	model   string
 }{
+	{[]string{"setToolRequestHandlers", "toolInputSchemaJson", "connect"}, "sdk.McpServer2"},
 	{[]string{"setToolRequestHandlers", "setResourceRequestHandlers", "connect"}, "sdk.McpServer"},
 	{[]string{"getClientCapabilities", "getClientVersion", "assertCapabilityForMethod"}, "sdk.Server"},
 	{[]string{"getServerCapabilities", "assertCapabilityForMethod", "listTools"}, "sdk.Client"},
 	{[]string{"handleRequest", "handlePostRequest", "handleDeleteRequest"}, "sdk.StreamableHTTPServerTransport"},
 	{[]string{"handleRequest", "closeStandaloneSSEStream"}, "sdk.StreamableHTTPServerTransport"},
 	{[]string{"handlePostMessage", "handleMessage", "send"}, "sdk.SSEServerTransport"},
-	{[]string{"append", "readMessage", "clear"}, "stdio.ReadBuffer"},
 	{[]string{"_parseCommand", "_dispatchSubcommand", "parseOptions"}, "commander.Command"},
 	{[]string{"attributeName", "makeOptionMandatory"}, "commander.Option"},
 	{[]string{"argRequired", "argOptional"}, "commander.Argument"},
@@ -132,7 +143,7 @@ func (p *Program) parseModel(name string) *ir.File {
 
 // modelOfModule returns nil for a module without a stand-in. A model requires
 // another as "./name", and the functions in host.go as "./host".
-func (r *runtime) modelOfModule(q request) value {
+func (r *runtime) modelOfModule(q request, handled bool) value {
 	specifier := q.specifier
 	if q.from == "models" && isPath(specifier) {
 		if specifier == "./host" {
@@ -140,55 +151,105 @@ func (r *runtime) modelOfModule(q request) value {
 		}
 		return r.model(specifier[len("./"):])
 	}
-	name, _ := splitPackage(specifier)
+	name, _ := splitPackage(strings.TrimPrefix(specifier, "node:"))
 	if slices.Contains(nodeModules, name) {
-		specifier = "node:" + specifier
+		return r.nodeModule("node:" + strings.TrimPrefix(specifier, "node:"))
 	}
-	model, ok := moduleModels[specifier]
-	switch {
-	case !ok && (strings.HasPrefix(specifier, "node:") || strings.HasPrefix(specifier, "bun:")):
-		return r.closedModule(specifier, func() *eval.Unknown {
-			u := r.system("the module %s", specifier)
-			u.Fallible = specifier == "node:child_process"
-			return u
-		})
-	case strings.HasSuffix(specifier, "/package.json") || r.m.Met[eval.Need{Package: name}]:
-		return nil
-	case !ok && strings.HasSuffix(name, "fastmcp") && name != "fastmcp":
-		r.m.Assume("the package %s works like fastmcp", name)
-		model = "fastmcp"
-	case !ok:
-		model = moduleModels[name]
-	case specifier == "zod" && strings.HasPrefix(strings.TrimLeft(r.nearestManifest(q.from).Dependencies["zod"], "^~>= "), "4"):
-		model = "zod.v4"
+	if strings.HasPrefix(specifier, "node:") || strings.HasPrefix(specifier, "bun:") {
+		module := r.nodeModule(specifier)
+		if handled {
+			r.mayThrow(r.system("whether this version of Node has %s", specifier))
+		}
+		return module
 	}
-	if model == "" {
+	model := cmp.Or(moduleModels[specifier], moduleModels[name])
+	if model == "" || strings.HasSuffix(specifier, "/package.json") || r.m.Met[needOf(name)] {
 		return nil
+	}
+	version, installed := r.noteVersion(name, q.from)
+	if !installed && handled && !isSDK(name) || modelledBefore[name] != "" && before(version, modelledBefore[name]) == false {
+		return nil
+	}
+	if specifier == "zod" {
+		model = map[value]string{false: "zod.v4", true: "zod.v3", undefined: "zod.v3"}[before(strings.TrimLeft(version, "^~>= "), "4.0.0")]
 	}
 	return r.model(model)
 }
 
+func (r *runtime) nodeModule(specifier string) value {
+	if model, ok := moduleModels[specifier]; ok {
+		return r.model(model)
+	}
+	return r.closedModule(specifier, func() *eval.Unknown {
+		u := r.system("the module %s", specifier)
+		u.Module = specifier
+		for _, name := range strings.Fields("request get connect createConnection lookup") {
+			part := r.m.Part(u, name)
+			part.Remote = slices.Contains([]string{"node:http", "node:https", "node:http2", "node:net", "node:tls", "node:dns"}, specifier)
+		}
+		return u
+	})
+}
+
+// noteVersion returns the version of a package that a folder has installed or, failing
+// that, the range that it asks for.
+func (r *runtime) noteVersion(name, from string) (version string, installed bool) {
+	dir, installed := r.packageDir(name, from)
+	if version = r.nearestManifest(from).Dependencies[name]; installed {
+		version = r.manifestIn(dir).Version
+		r.versions[name] = version
+	}
+	if version != "" && slices.Contains(libraries, name) && r.noteLibrary(name, version) && installed {
+		for _, dependency := range r.manifestIn(dir).needs() {
+			if inner, ok := r.packageDir(dependency, dir); ok && slices.Contains(libraries, dependency) {
+				r.noteLibrary(dependency, r.manifestIn(inner).Version)
+			}
+		}
+	}
+	return version, installed
+}
+
+// noteLibrary reports whether the version is new. A program may load several.
+func (r *runtime) noteLibrary(name, version string) bool {
+	known := strings.Fields(r.m.Libraries[name])
+	if slices.Contains(known, version) {
+		return false
+	}
+	r.m.Libraries[name] = strings.Join(append(known, version), " ")
+	return true
+}
+
+// before returns whether version is the earlier, or undefined if it is no version.
+func before(version, other string) value {
+	v, err := semver.NewVersion(version)
+	if err != nil {
+		return undefined
+	}
+	return semver.New(v.Major(), v.Minor(), v.Patch(), "", "").LessThan(semver.MustParse(other))
+}
+
 // modelOfClass returns nil for a class without a stand-in.
 func (r *runtime) modelOfClass(e *ir.Class) value {
-	if r.m.Frame.File.Model {
+	file := r.m.Frame.File
+	if file.Model {
 		return nil
 	}
 	lacks := func(method string) bool {
 		return !slices.ContainsFunc(e.Fields, func(f ir.Field) bool { return methodName(f) == method })
 	}
 	for _, row := range classModels {
-		if !slices.ContainsFunc(row.methods, lacks) {
-			library, class, _ := strings.Cut(row.model, ".")
-			r.m.Assume("%s bundles %s: it has a class with the methods of %s", r.m.Frame.File.Path, libraryName(library), class)
-			return r.model(row.model)
+		library, class, _ := strings.Cut(row.model, ".")
+		if slices.ContainsFunc(row.methods, lacks) || r.m.Met[needOf(library)] {
+			continue
 		}
+		if library == "sdk" {
+			library = "the MCP SDK"
+			if r.m.Libraries[file.Path] == "" {
+				r.m.Libraries[file.Path] = digest.FromString(file.Text).String()
+			}
+		}
+		r.m.Assume("%s bundles %s: it has a class with the methods of %s", file.Path, library, strings.TrimSuffix(class, "2"))
+		return r.model(row.model)
 	}
 	return nil
-}
-
-func libraryName(model string) string {
-	if model == "sdk" || model == "stdio" {
-		return "the MCP SDK"
-	}
-	return model
 }

@@ -1,25 +1,33 @@
 package js
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
+	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
 	"github.com/rollcall/rollcall/roster/static/internal/jsparse"
 )
 
 // A namespace is the Host of the exports of an ES module.
-type namespace struct{}
+type namespace struct {
+	// evaluation is the promise of a module that awaits, or imports one that does.
+	evaluation value
+	// guessed is set for CommonJS, whose names Node guesses from its text.
+	guessed bool
+}
 
 // load returns the exports of a module: a namespace, or any value for CommonJS.
 // Handled says that the caller is ready for it to be missing.
 func (r *runtime) load(q request, handled bool) value {
 	q.specifier = plainSpecifier(q.specifier)
-	if model := r.modelOfModule(q); model != nil {
+	if model := r.modelOfModule(q, handled); model != nil {
 		return model
 	}
 	if !isPath(q.specifier) {
@@ -27,29 +35,56 @@ func (r *runtime) load(q request, handled bool) value {
 			q.specifier = target
 			return r.load(q, handled)
 		}
-		if name, _ := splitPackage(q.specifier); !r.opens(name, q.from) {
-			u := r.closedPackage(q)
+		name, subpath := splitPackage(q.specifier)
+		dir, installed := r.packageDir(name, q.from)
+		if installed && subpath != "./package.json" && dir != r.nearestManifest(q.from).dir && !r.opens(name, dir) {
+			u := r.closedPackage(q.specifier, dir)
 			if handled {
-				r.m.MayThrow(u) // an optional dependency may not be installed
+				r.mayThrow(u)
 			}
 			return u
 		}
 	}
-	if name := r.resolveRequest(q); name != "" {
+	name := r.resolveRequest(q)
+	if r.m.Overlap(r.process.Changed(cmp.Or(name, imagefs.Abs(q.from, q.specifier))), r.m.PC()) {
+		return r.unfollowed("start-up loads a module that it has written")
+	}
+	if name != "" {
 		return r.loadFile(name)
 	}
-	// Whoever loads a package with a compiled part is often ready for it to fail.
 	if !handled && path.Ext(q.specifier) != ".node" {
 		u := r.m.NewUnknown("the module %s, which is not in the image", q.specifier)
-		if isPath(q.specifier) || speaksMCP(q.specifier) {
+		if isPath(q.specifier) {
 			r.m.Gap("a module is missing", u)
 		}
 		return u
 	}
-	err := r.newError("Error", "Cannot find module '"+q.specifier+"'")
+	return r.notFound(q)
+}
+
+func (r *runtime) notFound(q request) value {
+	err := r.newError("Error")
 	r.m.SetMember(err, "code", map[bool]string{false: "MODULE_NOT_FOUND", true: "ERR_MODULE_NOT_FOUND"}[q.imports])
 	r.m.Throw(err)
 	return undefined
+}
+
+// openForEffects is for a module whose exports are not used.
+func (r *runtime) openForEffects(q request) {
+	name, _ := splitPackage(q.specifier)
+	if dir, ok := r.packageDir(name, q.from); ok && !isPath(q.specifier) {
+		r.opened[dir] = true
+	}
+}
+
+// evaluated waits until a module has run to its end.
+func (r *runtime) evaluated(exports value) value {
+	r.m.Each(exports, func(exports value) {
+		if ns, ok := hostOf[*namespace](exports); ok && ns.evaluation != nil {
+			r.await(ns.evaluation)
+		}
+	})
+	return exports
 }
 
 // plainSpecifier turns a file URL into a path, and Deno's npm:name@1 into a name.
@@ -75,7 +110,9 @@ func (r *runtime) loadFile(name string) value {
 		var exports value
 		switch file, err := r.parseCode(name); {
 		case path.Ext(name) == ".node":
-			exports = r.system("the compiled module %s", name)
+			u := r.system("the compiled module %s", name)
+			r.mayThrow(u)
+			exports = u
 		case err != nil:
 			r.m.Site = eval.Site{File: &ir.File{Path: name}}
 			r.m.Gap("the file cannot be read: " + err.Error())
@@ -84,7 +121,11 @@ func (r *runtime) loadFile(name string) value {
 			r.m.Files = append(r.m.Files, file)
 			exports = r.parseJSON(strings.TrimPrefix(file.Text, "\ufeff"))
 		default:
-			return r.runFile(file, register)
+			var module value
+			thrown := r.m.Catch(func() { module = r.runFile(file, register) })
+			r.m.On(thrown.When, func() { register(missing) })
+			r.m.Rethrow(thrown)
+			return module
 		}
 		module := r.record("exports", exports)
 		register(module)
@@ -105,7 +146,7 @@ func (r *runtime) parseCode(name string) (*ir.File, error) {
 
 func (r *runtime) exportsOf(module value) value {
 	return r.m.Split(module, func(module value) value {
-		if _, ok := hostOf[namespace](module); ok {
+		if _, ok := hostOf[*namespace](module); ok {
 			return module
 		}
 		return r.get(module, "exports")
@@ -117,13 +158,15 @@ func (r *runtime) exportsOf(module value) value {
 func (r *runtime) runFile(file *ir.File, register func(module value)) value {
 	scope, a := r.m.NewScope(r.globals), &activation{this: undefined, newTarget: undefined}
 	module := r.m.NewObject(null)
-	if jsparse.IsModule(file) {
-		module.Host, a.exports = namespace{}, module
+	head, rest, awaits := jsparse.Split(file)
+	if head != nil {
+		module.Host, a.exports = &namespace{}, module
 		r.define(module, "__esModule", true, true)
 	} else {
 		a.this = r.newObject()
 		require := r.newRequire(file.Path)
 		module = r.record("exports", a.this, "filename", file.Path, "id", file.Path, "require", require, "parent", r.main)
+		r.unread(module, "paths children path")
 		for name, v := range map[string]value{"module": module, "exports": a.this, "require": require, "__filename": file.Path, "__dirname": path.Dir(file.Path)} {
 			scope.Put(name, v)
 		}
@@ -134,9 +177,28 @@ func (r *runtime) runFile(file *ir.File, register func(module value)) value {
 	if register != nil {
 		register(module)
 	}
-	r.m.InFile(file, scope, func() {
-		r.m.Frame.Host = a
-		r.m.Body(file.Body)
+	run := func(do func()) value {
+		r.m.InFile(file, scope, func() {
+			r.m.Frame.Host = a
+			do()
+		})
+		return undefined
+	}
+	run(func() {
+		if head != nil {
+			r.m.Body(head)
+		}
+		if !awaits && len(a.imports) == 0 {
+			r.m.Body(rest)
+			return
+		}
+		// The modules that are imported after one that awaits do not wait for it.
+		module.Host.(*namespace).evaluation = r.async(func() value {
+			for _, exports := range a.imports {
+				r.evaluated(exports)
+			}
+			return run(func() { r.m.Body(rest) })
+		})
 	})
 	return module
 }
@@ -145,10 +207,9 @@ func (r *runtime) runFile(file *ir.File, register func(module value)) value {
 func (r *runtime) loadAny(specifier value, from string, imports bool) value {
 	return r.m.Split(r.m.Text(specifier), func(specifier value) value {
 		if name, ok := specifier.(string); ok {
-			return r.load(request{name, from, imports}, imports || r.trying())
+			return r.load(request{name, from, imports}, r.m.Guards > 0 && (imports || r.trying()))
 		}
-		r.m.Gap("a module is loaded by a name that is not known", specifier)
-		return r.m.Derive(eval.Any, specifier)
+		return r.unfollowed("a module is loaded by a name that is not known", specifier)
 	})
 }
 
@@ -165,16 +226,14 @@ func (r *runtime) newRequire(file string) value {
 func (r *runtime) resolver(q request, prefix string) value {
 	return r.m.NewNative("resolve", r.pure(eval.String, func(args []value) value {
 		q.specifier = r.known(args[0])
-		if name, _ := splitPackage(q.specifier); !isPath(q.specifier) && !r.opens(name, q.from) {
-			u := r.closedPackage(q)
-			if r.trying() {
-				r.m.MayThrow(u)
-			}
-			return r.m.Derive(eval.String, u)
+		if name, _ := splitPackage(strings.TrimPrefix(q.specifier, "node:")); slices.Contains(nodeModules, name) {
+			return q.specifier
 		}
 		name := r.resolveRequest(q)
-		if name == "" {
-			r.throw("Error", "Cannot find module '"+q.specifier+"'")
+		if name == "" && q.imports && isPath(q.specifier) {
+			name = imagefs.Abs(q.from, q.specifier)
+		} else if name == "" {
+			return r.notFound(q)
 		}
 		return prefix + name
 	}))
@@ -193,22 +252,24 @@ func (r *runtime) importMeta() value {
 func (r *runtime) importLater(specifier value) value {
 	from := r.here("").from
 	return r.async(func() value {
+		r.m.Guards++
 		r.await(undefined)
-		return r.namespaceOf(r.loadAny(specifier, from, true))
+		return r.namespaceOf(r.evaluated(r.loadAny(specifier, from, true)))
 	})
 }
 
 // namespaceOf returns what import * makes of a module's exports.
 func (r *runtime) namespaceOf(exports value) value {
 	return r.m.Split(exports, func(exports value) value {
-		if _, ok := hostOf[namespace](exports); ok || eval.Vague(exports) {
+		if _, ok := hostOf[*namespace](exports); ok || eval.Vague(exports) {
 			return exports
 		}
 		ns := r.m.NewObject(null)
 		if _, ok := exports.(*eval.Object); ok {
 			ns.Proto = exports
 		}
-		ns.Host = namespace{}
+		_, modelled := hostOf[modelExports](exports)
+		ns.Host = &namespace{guessed: !modelled}
 		r.exportAll(ns, exports)
 		ns.Put("default", exports)
 		return ns
@@ -224,7 +285,7 @@ func (r *runtime) binding(exports value, name string) value {
 		r.m.Descend()
 		defer r.m.Ascend()
 		return r.m.Split(r.m.Narrow(exports), func(exports value) value {
-			if _, ok := hostOf[namespace](exports); !ok && name == "default" {
+			if _, ok := hostOf[*namespace](exports); !ok && name == "default" {
 				return exports
 			}
 			return r.get(exports, name)
@@ -240,15 +301,37 @@ func (r *runtime) export(pairs []value) {
 	}
 }
 
+// link loads a module for an import or export statement.
+func (r *runtime) link(specifier string, pairs []value) value {
+	q, a := r.here(specifier), r.activation()
+	if len(pairs) == 0 {
+		r.openForEffects(q)
+	}
+	exports := r.load(q, r.m.Guards > 0 && !isPath(specifier) && r.optional(q))
+	for _, alt := range eval.Alts(exports) {
+		if ns, ok := hostOf[*namespace](alt.Value); ok && ns.evaluation != nil {
+			a.imports = append(a.imports, alt.Value)
+		}
+	}
+	return exports
+}
+
+// optional reports whether a request is for a package that is not installed.
+func (r *runtime) optional(q request) bool {
+	name, _ := splitPackage(q.specifier)
+	_, installed := r.packageDir(name, q.from)
+	return !installed
+}
+
 func (r *runtime) importNames(specifier string, pairs []value) {
-	exports := r.load(r.here(specifier), false)
+	exports := r.link(specifier, pairs)
 	for i := 0; i < len(pairs); i += 2 {
 		r.m.Scope.Put(pairs[i+1], r.binding(exports, pairs[i].(string)))
 	}
 }
 
 func (r *runtime) reexport(specifier string, pairs []value) {
-	ns, exports := r.activation().exports, r.load(r.here(specifier), false)
+	ns, exports := r.activation().exports, r.link(specifier, pairs)
 	for i := 0; i < len(pairs); i += 2 {
 		if pairs[i+1] == "*" {
 			r.exportAll(ns, exports)

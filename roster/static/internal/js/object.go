@@ -213,7 +213,10 @@ func (r *runtime) Index(v, key value) value {
 
 func (r *runtime) get(v, key value) value {
 	if eval.Nullish(v) {
-		return r.misuse("a property of a value that seems to be missing", r.m.Frame != nil && r.m.Frame.Trying > 0)
+		return r.misuse("TypeError")
+	}
+	if u, ok := v.(*eval.Unknown); ok && u.Type == eval.Any && r.m.Frame != nil && r.m.Frame.Trying > 0 && !r.m.Frame.File.Model {
+		r.m.When(r.m.IsNullish(u), func() { r.m.Raise(r.newError("TypeError")) })
 	}
 	if unknown, ok := key.(*eval.Unknown); ok {
 		return r.getAny(v, unknown)
@@ -232,18 +235,21 @@ func (r *runtime) getAny(v value, key *eval.Unknown) value {
 	case *eval.List:
 		u := r.m.Widen(eval.Any, r.m.Items(v))
 		u.From = append(u.From, key)
-		return u
+		return r.picked(u, v)
 	case *eval.Object:
 		if v.Host == nil && (v.Proto == r.protos.object || v.Proto == null) {
-			return r.resolve(r.m.Get(v, key), v)
+			return r.resolve(r.picked(r.m.Get(v, key), v), v)
 		}
 	}
-	return r.m.Derive(eval.Any, key)
+	if _, isEnv := hostOf[environment](v); isEnv {
+		return r.m.Derive(eval.Any, key)
+	}
+	return r.picked(r.m.Derive(eval.Any, key), v)
 }
 
 // SetMember implements [eval.Language].
 func (r *runtime) SetMember(v value, name string, to value) {
-	if o, ok := v.(*eval.Object); ok && o.Host == nil && name != "__proto__" && !r.accessors[name] {
+	if o, ok := v.(*eval.Object); ok && o.Host == nil && name != "__proto__" && !r.guarded[name] && (len(r.frozen) == 0 || r.frozen[v] == 0) {
 		r.m.Set(o, name, to)
 	} else {
 		r.set(v, name, to)
@@ -260,8 +266,14 @@ func (r *runtime) SetIndex(v, key, to value) {
 
 func (r *runtime) set(v, key, to value) {
 	o := eval.Fields(v)
-	if o == nil || r.isBuiltin(o, key) {
+	if eval.Nullish(v) {
+		r.misuse("TypeError")
+	}
+	if o == nil || r.refuses(v, key) {
 		return
+	}
+	if env, ok := o.Host.(environment); ok && !env.copy {
+		to = r.m.Text(to)
 	}
 	if l, ok := v.(*eval.List); ok && r.setInList(l, key, to) {
 		return
@@ -271,7 +283,7 @@ func (r *runtime) set(v, key, to value) {
 		p.set(r, key, to, v)
 	case key == "__proto__":
 		r.setProto(o, to)
-	case r.accessors[key] && !eval.Vague(v):
+	case r.guarded[key] && !eval.Vague(v):
 		r.m.Each(r.lookup(v, key, v), func(found value) {
 			if a, ok := found.(*accessor); !ok {
 				r.m.Set(o, key, to)
@@ -284,6 +296,31 @@ func (r *runtime) set(v, key, to value) {
 	}
 }
 
+// integrity says what may no longer be done to an object.
+type integrity uint8
+
+const (
+	sealed integrity = iota + 1
+	frozen
+)
+
+type property struct{ object, key value }
+
+// refuses reports whether a property cannot be written. Strict code then throws,
+// and other code goes on.
+func (r *runtime) refuses(v, key value) bool {
+	level := r.frozen[v]
+	refused := level == frozen || level == sealed && r.own(v, key) == missing || r.guarded[key] && r.readOnly[property{v, key}]
+	if name, _ := key.(string); !refused || isPrivate(name) {
+		return false
+	}
+	if a, ok := r.lookup(v, key, v).(*accessor); ok && a.set != nil {
+		return false
+	}
+	r.mayThrow(r.system("a write to a property that is read-only"))
+	return true
+}
+
 func (r *runtime) setProto(o *eval.Object, to value) {
 	if o.Proto == nil {
 		o.Proto = to
@@ -292,15 +329,13 @@ func (r *runtime) setProto(o *eval.Object, to value) {
 	}
 }
 
-const maxHoles = 1 << 16
-
 func (r *runtime) setInList(l *eval.List, key, to value) bool {
 	i, isIndex := arrayIndex(key)
 	switch {
 	case key == "length":
 		r.exactly(l, []value{to}, true, func(values, args []value) value {
 			n, _ := arrayIndex(args[0])
-			r.m.Replace(l, eval.Certain(resized(values, n)...))
+			r.m.Replace(l, eval.Certain(r.resized(values, n)...))
 			return undefined
 		})
 	case eval.Vague(key):
@@ -309,7 +344,7 @@ func (r *runtime) setInList(l *eval.List, key, to value) bool {
 		return false
 	case !r.m.SetElement(l, i, to):
 		r.exactly(l, nil, true, func(values, _ []value) value {
-			if values = resized(values, max(len(values), i+1)); i < len(values) {
+			if values = r.resized(values, max(len(values), i+1)); i < len(values) {
 				values[i] = to
 			}
 			r.m.Replace(l, eval.Certain(values...))
@@ -319,24 +354,27 @@ func (r *runtime) setInList(l *eval.List, key, to value) bool {
 	return true
 }
 
-func resized(values []value, n int) []value {
+// resized cuts values short, or adds holes.
+func (r *runtime) resized(values []value, n int) []value {
 	if n <= len(values) {
 		return values[:n]
 	}
-	return append(values, slices.Repeat([]value{undefined}, min(n-len(values), maxHoles))...)
+	r.m.Spend(n - len(values))
+	r.holes = true
+	return append(values, slices.Repeat([]value{missing}, n-len(values))...)
 }
 
 // define stores an own property without a look at setters.
 func (r *runtime) define(o *eval.Object, key, v value, hidden bool) {
 	if a, ok := v.(*accessor); ok {
-		r.accessors[key] = true
+		r.guarded[key] = true
 		if old, ok := r.m.Own(o, key).(*accessor); ok {
 			a.get, a.set = cmp.Or(a.get, old.get), cmp.Or(a.set, old.set)
 		}
 	}
 	if r.m.Set(o, key, v); !eval.Vague(key) {
 		name, _ := key.(string)
-		o.Hide(key, hidden || name != "" && name[0] == '#')
+		o.Hide(key, hidden || isPrivate(name))
 	}
 }
 
@@ -344,6 +382,9 @@ func (r *runtime) define(o *eval.Object, key, v value, hidden bool) {
 func (r *runtime) has(v, key value) cond.Cond {
 	if p, ok := hostOf[*proxy](v); ok {
 		return p.has(r, key)
+	}
+	if _, ok := hostOf[environment](v); ok {
+		return r.m.Same(r.get(v, key), undefined).Not()
 	}
 	if unknown, ok := key.(*eval.Unknown); ok {
 		return r.m.Same(r.getAny(v, unknown), undefined).Not()

@@ -1,7 +1,7 @@
 package js
 
 import (
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,52 +11,47 @@ import (
 // helpers are the packages that compilers' output runs on.
 var helpers = []string{"tslib", "@babel/runtime", "@swc/helpers", "@oxc-project/runtime"}
 
-func speaksMCP(name string) bool {
-	return strings.Contains(name, "mcp") || strings.Contains(name, "modelcontextprotocol")
+// loggers are packages that only print what they are handed.
+var loggers = []string{"bunyan", "consola", "debug", "loglevel", "pino", "winston"}
+
+// needOf names a package by its folder, since two importers may mean different ones.
+func needOf(dir string) eval.Need { return eval.Need{Package: dir} }
+
+func (m *manifest) needs() []string {
+	return slices.Sorted(maps.Keys(with(m.Dependencies, m.PeerDependencies, m.OptionalDependencies)))
 }
 
-// needOf names a package by its importer too, since two may mean different ones.
-func (p *Program) needOf(name, from string) eval.Need {
-	return eval.Need{Package: name + " " + p.nearestManifest(from).dir}
+func with(all ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, one := range all {
+		maps.Copy(merged, one)
+	}
+	return merged
 }
 
-// opens reports whether to read a package. Beyond those that an earlier run
-// needed, it is the ones that would nearly always be needed.
-func (r *runtime) opens(name, from string) bool {
-	if r.m.Met[r.needOf(name, from)] || r.m.Met[eval.Need{Package: name}] || speaksMCP(name) || slices.Contains(helpers, name) || name == r.nearestManifest(from).Name {
+func isSDK(name string) bool {
+	return slices.Contains(sdkModels, strings.Split(moduleModels[name], ".")[0])
+}
+
+// opens reports whether to read the package in a folder: because an earlier run
+// needed it, because it nearly always is needed, or because merely loading it can
+// change what the program sees.
+func (r *runtime) opens(name, dir string) bool {
+	// A member of the same workspace is linked from outside node_modules.
+	if r.m.Met[needOf(dir)] || r.m.Met[needOf(name)] || slices.Contains(helpers, name) || !strings.Contains(dir, "/node_modules/") || r.opened[dir] {
 		return true
 	}
-	// A member of the same workspace is linked from outside node_modules.
-	dir, ok := r.nearest(from, "node_modules/"+name)
-	return ok && !strings.Contains(r.image.Real(dir), "/node_modules/")
+	// It may register itself with a package that is read.
+	return !slices.Contains(loggers, name) && slices.ContainsFunc(r.closure(dir), func(dir string) bool {
+		return r.effectsOf(dir).setsAny || r.m.Met[needOf(dir)]
+	})
 }
 
 // Promising implements [eval.Program].
 func (p *Program) Promising(need eval.Need) bool {
-	name, from, _ := strings.Cut(need.Package, " ")
-	dir, ok := p.packageDir(name, from)
-	if !ok {
-		return false
-	}
-	m := p.manifestIn(dir)
-	for _, dependencies := range []map[string]string{m.Dependencies, m.PeerDependencies} {
-		for dependency := range dependencies {
-			if speaksMCP(dependency) {
-				return true
-			}
-		}
-	}
-	// A launcher often wraps a package of the same family that bundles its SDK.
-	own := p.nearestManifest(path.Dir(p.entry)).Name
-	return family(own) == family(name) || len(p.nearestManifest(from).Dependencies) == 1
-}
-
-// family returns the scope of a package, or the first word of its name.
-func family(name string) string {
-	if end := strings.IndexAny(name, "/-"); end >= 0 {
-		name = name[:end]
-	}
-	return strings.TrimPrefix(name, "@")
+	return slices.ContainsFunc(p.closure(need.Package), func(dir string) bool {
+		return p.effectsOf(dir).listsTools || slices.ContainsFunc(p.manifestIn(dir).needs(), isSDK)
+	})
 }
 
 // closedModule returns the stand-in for a module that is not read.
@@ -73,13 +68,19 @@ func (r *runtime) closedModule(key string, make func() *eval.Unknown) *eval.Unkn
 	return r.closed[key]
 }
 
-func (r *runtime) closedPackage(q request) *eval.Unknown {
-	name, _ := splitPackage(q.specifier)
-	need := r.needOf(name, q.from)
-	return r.closedModule(need.Package+q.specifier, func() *eval.Unknown {
+func (r *runtime) closedPackage(specifier, dir string) *eval.Unknown {
+	name, subpath := splitPackage(specifier)
+	return r.closedModule(dir+subpath, func() *eval.Unknown {
 		u := r.m.NewUnknown("the package %s", name)
-		u.Need, u.Inert = need, slices.Contains(loggers, name)
-		r.m.Closed = append(r.m.Closed, need)
+		u.Module, u.Need, u.Inert = name, needOf(dir), slices.Contains(loggers, name)
+		r.m.Closed = append(r.m.Closed, u.Need)
+		for _, dir := range r.closure(dir) {
+			e := r.effectsOf(dir)
+			r.writers[u.Need] = r.writers[u.Need] || e.writesFiles
+			for _, variable := range e.variables {
+				r.setters[variable] = u
+			}
+		}
 		return u
 	})
 }

@@ -9,6 +9,7 @@ package js
 import (
 	"errors"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -36,6 +37,7 @@ type Program struct {
 
 	parsed    map[string]parsed
 	manifests map[string]*manifest // by folder
+	effects   map[string]*effects  // likewise
 	resolved  map[request]string
 	patterns  map[[2]string]*pattern
 	stalled   bool // a parser was given up, and is still at work
@@ -51,7 +53,7 @@ func New(image *imagefs.FS, plan *launch.Plan) *Program {
 	p := &Program{
 		image: image, plan: plan,
 		parsed:    map[string]parsed{},
-		manifests: map[string]*manifest{}, resolved: map[request]string{}, patterns: map[[2]string]*pattern{},
+		manifests: map[string]*manifest{}, effects: map[string]*effects{}, resolved: map[request]string{}, patterns: map[[2]string]*pattern{},
 	}
 	if plan.File != "" {
 		p.entry = p.resolvePath(plan.File)
@@ -87,7 +89,11 @@ func (p *Program) parseText(name string, text []byte) (*ir.File, error) {
 	if p.stalled {
 		return nil, errors.New("parsing an earlier file took too long")
 	}
-	file, err := jsparse.Parse(name, text)
+	var options jsparse.TypeScript
+	if strings.Contains(path.Ext(name), "ts") {
+		options = p.tsconfig(path.Dir(name)).TypeScript
+	}
+	file, err := options.Parse(name, text)
 	p.stalled = errors.Is(err, jsparse.ErrTooSlow)
 	return file, err
 }
@@ -101,30 +107,44 @@ type runtime struct {
 	globals *eval.Scope
 	protos  prototypes
 	symbols map[string]*symbol // the well-known ones, and those of Symbol.for
-	// accessors holds each key that some object has an accessor for.
-	accessors   map[value]bool
-	frozen      map[value]bool
+	// guarded holds each key that some object has an accessor for, or has read-only.
+	guarded     map[value]bool
+	readOnly    map[property]bool
+	frozen      map[value]integrity
+	holes       bool // some array has had one
+	probing     bool // typeof is looking at a variable
 	lastText    text
 	unconverted value         // see [runtime.surely]
 	matching    time.Duration // spent on regular expressions
 
-	modules *eval.Object // by path
-	models  map[string]value
-	closed  map[string]*eval.Unknown
-	main    value // the entry's module object
+	modules  *eval.Object // by path
+	models   map[string]value
+	versions map[string]string // of the packages that have a model, and of Node
+	opened   map[string]bool   // the packages that were loaded for their effects
+	closed   map[string]*eval.Unknown
+	main     value // the entry's module object
+
+	// What closed packages may have done.
+	setters map[string]*eval.Unknown // by variable
+	writers map[eval.Need]bool
+	writes  []write
 
 	loop      eventLoop
-	callbacks map[*ir.Func]int // how often unread code called each
+	callbacks map[*ir.Func]int // how often unread code was given each for later
+	calling   map[*eval.Func]bool
 }
 
 // Run implements [eval.Program].
 func (p *Program) Run(m *eval.Machine) {
 	r := &runtime{
-		Program: p, m: m, process: process.New(m, p.image, p.plan), symbols: map[string]*symbol{}, accessors: map[value]bool{}, frozen: map[value]bool{},
-		modules: m.NewObject(null), models: map[string]value{}, closed: map[string]*eval.Unknown{}, main: undefined,
-		callbacks: map[*ir.Func]int{},
+		Program: p, m: m, process: process.New(m, p.image, p.plan), symbols: map[string]*symbol{},
+		guarded: map[value]bool{}, readOnly: map[property]bool{}, frozen: map[value]integrity{},
+		modules: m.NewObject(null), models: map[string]value{}, opened: map[string]bool{}, closed: map[string]*eval.Unknown{}, main: undefined,
+		versions: map[string]string{"node": p.plan.Env["NODE_VERSION"]}, // as the official images set it
+		setters:  map[string]*eval.Unknown{}, writers: map[eval.Need]bool{},
+		callbacks: map[*ir.Func]int{}, calling: map[*eval.Func]bool{},
 	}
-	m.Lang = r
+	m.Lang, m.Libraries = r, map[string]string{}
 	defer r.stopTasks()
 	r.installGlobals()
 	m.Attempt(func() {
@@ -145,8 +165,10 @@ func (r *runtime) start() value {
 		return undefined
 	}
 	for _, specifier := range r.plan.Preloads {
-		r.load(request{specifier: specifier, from: r.plan.Dir}, false)
+		q := request{specifier: specifier, from: r.plan.Dir}
+		r.openForEffects(q)
+		r.evaluated(r.load(q, false))
 	}
-	r.loadFile(r.entry)
+	r.evaluated(r.loadFile(r.entry))
 	return undefined
 }

@@ -122,7 +122,9 @@ func (r *runtime) execute(p *promise, executor, this value) {
 		})
 	}
 	resolve, reject := decide(func(v value) { r.follow(p, v) }), decide(func(v value) { r.settle(p, v, true) })
+	r.m.Guards++
 	thrown := r.m.Catch(func() { r.callOn(executor, this, resolve, reject) })
+	r.m.Guards--
 	r.m.Resume(thrown.When)
 	r.m.When(thrown.When, func() { r.m.Invoke(reject, thrown.Value) })
 }
@@ -145,7 +147,10 @@ func (r *runtime) installPromise() {
 			if eval.Nullish(handler) {
 				r.settle(next.Host.(*promise), v, rejected)
 			} else {
-				r.settleWith(next, func() value { return r.m.Invoke(handler, v) })
+				r.settleWith(next, func() value {
+					r.m.Guards++
+					return r.m.Invoke(handler, v)
+				})
 			}
 		})
 		return next
@@ -156,6 +161,7 @@ func (r *runtime) installPromise() {
 	})
 	r.methods(&class.Object, natives{"resolve": func(c *eval.Call) value { return r.promiseOf(c.Arg(0)) }})
 	r.define(r.protos.promise, r.symbol("toStringTag"), "Promise", true)
+	r.unread(&class.Object, "try")
 	r.borrow(r.protos.promise, "promise", "finally")
 	r.borrow(&class.Object, "promise", "reject all allSettled race any withResolvers")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
+	"github.com/rollcall/rollcall/roster/static/internal/jsparse"
 )
 
 var suffixes = []string{".js", ".json", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".jsx"}
@@ -24,10 +25,11 @@ type request struct {
 
 // A manifest is a package.json.
 type manifest struct {
-	dir                            string
-	Name, Version, Main            string
-	Exports, Imports               json.RawMessage
-	Dependencies, PeerDependencies map[string]string
+	dir                 string
+	Name, Version, Main string
+	Exports, Imports    json.RawMessage
+
+	Dependencies, PeerDependencies, OptionalDependencies map[string]string
 }
 
 // readJSON leaves v as it is, or in part, where the file does not fit it.
@@ -123,8 +125,11 @@ func indexesOf(dir string) []string {
 func (p *Program) resolveRequest(q request) string {
 	name, ok := p.resolved[q]
 	if !ok {
-		if isPath(q.specifier) {
-			name = p.resolvePath(imagefs.Abs(q.from, q.specifier))
+		if file := imagefs.Abs(q.from, q.specifier); isPath(q.specifier) {
+			// Node's import tries no suffix.
+			if name = p.resolvePath(file); q.imports && p.plan.Runtime == "node" && name != p.image.Real(file) {
+				name = ""
+			}
 		} else {
 			name = p.resolvePackage(q)
 		}
@@ -142,8 +147,10 @@ func (p *Program) packageDir(name, from string) (string, bool) {
 	for _, dir := range strings.FieldsFunc(p.plan.Env["NODE_PATH"], func(c rune) bool { return c == ':' }) {
 		candidates = append(candidates, path.Join(dir, name)+"/")
 	}
-	dir, ok := p.image.First(candidates...)
-	return p.image.Real(path.Clean(dir)), ok
+	if dir, ok := p.image.PeekFirst(candidates...); ok {
+		return p.image.Real(path.Clean(dir)), true
+	}
+	return "", false
 }
 
 func (p *Program) resolvePackage(q request) string {
@@ -176,20 +183,44 @@ func (p *Program) alias(q request) (string, bool) {
 		}
 		return target, target != ""
 	}
-	name, ok := p.nearest(q.from, "tsconfig.json")
-	if !ok || p.plan.Runtime == "node" {
+	if p.plan.Runtime == "node" {
 		return "", false
 	}
-	var config struct {
-		CompilerOptions struct {
-			BaseURL string
-			Paths   json.RawMessage
-		}
+	config := p.tsconfig(q.from)
+	target := p.mapped(config.Paths, q.specifier, q.imports)
+	if target == "" {
+		return "", false
 	}
-	p.readJSON(name, &config)
-	target := p.mapped(config.CompilerOptions.Paths, q.specifier, q.imports)
-	target = path.Join(path.Dir(name), config.CompilerOptions.BaseURL, target)
-	return target, target != path.Join(path.Dir(name), config.CompilerOptions.BaseURL) && p.resolvePath(target) != ""
+	target = path.Join(config.dir, config.BaseURL, target)
+	return target, p.resolvePath(target) != ""
+}
+
+// A tsconfig is the compilerOptions of a tsconfig.json.
+type tsconfig struct {
+	jsparse.TypeScript
+	dir, BaseURL string
+	Paths        json.RawMessage
+}
+
+// tsconfig returns what a TypeScript loader applies to the files in a folder.
+func (p *Program) tsconfig(dir string) *tsconfig {
+	name, ok := p.nearest(dir, "tsconfig.json")
+	config := &tsconfig{dir: path.Dir(name)}
+	if p.plan.Runtime == "node" {
+		config.VerbatimModuleSyntax = true // Node only strips the types
+	} else if ok {
+		p.readTSConfig(name, config, 0)
+	}
+	return config
+}
+
+func (p *Program) readTSConfig(name string, config *tsconfig, depth int) {
+	const maxDepth = 10
+	var base struct{ Extends string }
+	if p.readJSON(name, &base); base.Extends != "" && depth < maxDepth {
+		p.readTSConfig(p.resolveRequest(request{specifier: base.Extends, from: path.Dir(name)}), config, depth+1)
+	}
+	p.readJSON(name, &struct{ CompilerOptions *tsconfig }{config})
 }
 
 type pair struct {

@@ -14,27 +14,35 @@ type (
 	builtinFunction struct{}
 	// pending marks the result of a call, which may be a promise.
 	pending struct{}
+	// anyOf marks an element that an unknown key picked.
+	anyOf struct{ container value }
 )
 
-// Methods that say something of an unknown receiver.
+// Methods of strings and arrays, which the value of a setting has too.
 var (
-	registrations = strings.Fields("tool registerTool registerToolTask addTool addTools setRequestHandler")
-	iterations    = strings.Fields("forEach map flatMap filter find findLast findIndex some every reduce")
-	normalisers   = strings.Fields("trim toLowerCase toUpperCase toLocaleLowerCase toString")
-	searches      = strings.Fields("includes has startsWith endsWith")
-	// A function handed to one of these is called later, and to a route, only for
-	// a request.
-	listeners = strings.Fields("on once addListener prependListener addEventListener subscribe watch")
-	routes    = strings.Fields("get post put patch delete options all use route createServer serve addHook")
+	iterations  = strings.Fields("forEach map flatMap filter find findLast findIndex some every reduce")
+	normalisers = strings.Fields("trim toLowerCase toUpperCase toLocaleLowerCase toString")
+	searches    = strings.Fields("includes has startsWith endsWith")
 )
-
-const maxCallbacks = 4 // of one listener
 
 // system returns an Unknown that belongs to Node.
 func (r *runtime) system(format string, args ...any) *eval.Unknown {
 	u := r.m.NewUnknown(format, args...)
 	u.System = true
 	return u
+}
+
+// unfollowed is the result of something whose effects are not followed.
+func (r *runtime) unfollowed(reason string, causes ...value) value {
+	r.m.Gap(reason, causes...)
+	return r.m.Derive(eval.Any, causes...)
+}
+
+// mayThrow costs nothing where no handler waits, since start-up is taken to succeed.
+func (r *runtime) mayThrow(cause *eval.Unknown) {
+	if r.m.Guards > 0 {
+		r.m.MayThrow(cause)
+	}
 }
 
 func (r *runtime) readUnknown(u *eval.Unknown, key value) value {
@@ -90,35 +98,15 @@ func (r *runtime) search(u *eval.Unknown, how string, element value) value {
 	})
 }
 
-func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) value {
-	if this, ok := c.This.(*eval.Unknown); ok && !c.New {
-		if result := r.callKnownMethod(this, fn.Name, c); result != nil {
-			return result
-		}
-	}
-	if _, isPackage := hostOf[closedPackage](c.This); c.This != undefined && !isPackage && !fn.System && slices.Contains(registrations, fn.Name) {
-		r.m.Gap(fmt.Sprintf("%s is called on an object that was not read", fn.Name), fn)
-	}
-	result := r.m.CallUnknown(fn, c)
-	if result.Setting = fn.Setting; !c.New {
-		result.Host = pending{}
-	}
-	if !fn.Inert {
-		for _, arg := range c.Args {
-			r.m.Each(arg, func(arg value) { r.callBack(fn, arg, false) })
-		}
-	}
-	return result
-}
-
-// callKnownMethod returns nil unless the name of a method says what it does.
+// callKnownMethod returns nil unless this is a promise or plain data, whose methods
+// the language defines.
 func (r *runtime) callKnownMethod(this *eval.Unknown, name string, c *eval.Call) value {
 	_, hasCallback := c.Arg(0).(*eval.Func)
 	switch {
 	case name == "then" || name == "catch" || name == "finally":
 		return r.m.Send(r.promiseOf(this), name, c.Args...)
-	case name == "bind" && len(c.Args) == 1:
-		return this
+	case !isData(this):
+		return nil
 	case hasCallback && slices.Contains(iterations, name):
 		return r.callOn(r.get(r.protos.array, name), this, c.Args...)
 	case len(c.Args) == 0 && slices.Contains(normalisers, name):
@@ -133,42 +121,35 @@ func (r *runtime) callKnownMethod(this *eval.Unknown, name string, c *eval.Call)
 	return nil
 }
 
-// callBack lets unread code call a function that it was handed, itself or
-// among options.
-func (r *runtime) callBack(fn *eval.Unknown, arg value, isOption bool) {
-	if options, ok := arg.(*eval.Object); ok && !isOption && !fn.System && options.Proto == r.protos.object && options.Host == nil {
-		for _, e := range r.m.Entries(options) {
-			r.m.When(e.When, func() { r.callBack(fn, e.Value, true) })
+// picked marks the unknown alternatives of what an unknown key picks from a container.
+func (r *runtime) picked(v, container value) value {
+	for _, alt := range eval.Alts(v) {
+		if u, ok := alt.Value.(*eval.Unknown); ok && u.Host == nil && u.Name == "" {
+			u.Host = anyOf{container}
 		}
 	}
-	callback, ok := arg.(*eval.Func)
-	if c, isClosure := hostOf[*closure](arg); !ok || isClosure && c.class != nil {
-		return
-	}
-	later := isOption || slices.Contains(listeners, fn.Name)
-	call := func() {
-		// A listener that sets itself up again would never let start-up end.
-		if r.callbacks[callback.Code]++; r.callbacks[callback.Code] > maxCallbacks && callback.Code != nil && later {
-			return
+	return v
+}
+
+// isData reports whether u is no object of some package's making.
+func isData(u *eval.Unknown) bool {
+	return u.Type != eval.Any && u.Type != eval.Composite || origin(u).Need == eval.Need{}
+}
+
+// origin returns the Unknown that u is a member or a result of, in any number of steps.
+func origin(u *eval.Unknown) *eval.Unknown {
+	const maxSteps = 100
+	for i := 0; i < maxSteps && len(u.From) > 0 && u.Module == "" && u.Need == (eval.Need{}); i++ {
+		source, ok := u.From[0].(*eval.Unknown)
+		for _, alt := range eval.Alts(u.From[0]) {
+			if one, isUnknown := alt.Value.(*eval.Unknown); isUnknown && (!ok || source.System) {
+				source, ok = one, true
+			}
 		}
-		r.m.Perhaps(fn, func() {
-			given := r.m.Derive(eval.Any, fn)
-			given.System = fn.System
-			r.ignore(r.m.Invoke(callback, r.m.Part(given, 0), r.m.Part(given, 1), r.m.Part(given, 2)))
-		})
-	}
-	switch {
-	case fn.Name == "listen" && !isOption:
-		if r.callbacks[callback.Code]++; r.callbacks[callback.Code] <= maxCallbacks {
-			r.schedule(soon, func() { r.m.Invoke(callback) })
+		if !ok {
+			break
 		}
-	case fn.Name == "createServer" && callback.Stored("defaultConfiguration") != missing:
-		r.schedule(onRequest, func() { r.m.Send(r.model("express"), "serve", callback) })
-	case later:
-		r.schedule(event, call)
-	case slices.Contains(routes, fn.Name):
-		r.schedule(onRequest, call)
-	default:
-		call()
+		u = source
 	}
+	return u
 }

@@ -51,7 +51,7 @@ func (l *lowerer) expr(e js.IExpr) ir.Expr {
 		list := &ir.List{Items: make([]ir.Item, len(e.List))}
 		for i, element := range e.List {
 			if list.Items[i] = item(l.expr(element.Value), element.Spread); element.Value == nil {
-				list.Items[i].Value = undefined
+				list.Items[i].Value = l.intrinsic(Hole)
 			}
 		}
 		return list
@@ -185,6 +185,7 @@ func (l *lowerer) unary(e *js.UnaryExpr) ir.Expr {
 	case js.TypeofToken:
 		return l.intrinsic(Typeof, x)
 	case js.AwaitToken:
+		l.awaited = true
 		return &ir.Await{X: x}
 	case js.VoidToken:
 		if _, ok := x.(*ir.Const); ok {

@@ -1,8 +1,6 @@
 package jsparse
 
 import (
-	"strings"
-
 	"github.com/tdewolff/parse/v2/js"
 
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
@@ -51,8 +49,8 @@ func (l *lowerer) funcDecl(e *js.FuncDecl, awaits bool) *ir.Func {
 }
 
 // compiledAsync undoes what compilers make of an async function for older
-// engines: a generator that a helper drives. Generators are evaluated to their
-// end at once, so the helper would not work. It returns nil for any other call.
+// engines: a generator that a helper drives. The helper would step it on some paths
+// only, which is not followed. It returns nil for any other call.
 func (l *lowerer) compiledAsync(e *js.CallExpr) ir.Expr {
 	args := e.Args.List
 	if len(args) == 0 {
@@ -61,9 +59,6 @@ func (l *lowerer) compiledAsync(e *js.CallExpr) ir.Expr {
 	generator, ok := args[len(args)-1].Value.(*js.FuncDecl)
 	if !ok || !generator.Generator || generator.Async {
 		return nil
-	}
-	if helper, ok := e.X.(*js.Var); ok && strings.Contains(view(helper.Data), "asyncToGenerator") {
-		return l.funcDecl(generator, true)
 	}
 	// __awaiter(this, arguments, Promise, body) and __async(this, arguments, body)
 	if len(args) != 3 && len(args) != 4 {

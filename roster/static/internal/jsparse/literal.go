@@ -33,15 +33,16 @@ func (l *lowerer) literal(e *js.LiteralExpr) ir.Expr {
 		end := bytes.LastIndexByte(e.Data, '/')
 		return l.intrinsic(RegExp, constant(view(e.Data[1:end])), constant(view(e.Data[end+1:])))
 	}
-	if js.IsNumeric(e.TokenType) {
+	if js.IsNumeric(e.TokenType) && bytes.HasSuffix(e.Data, []byte("n")) {
+		return l.intrinsic(BigInt)
+	} else if js.IsNumeric(e.TokenType) {
 		return constant(number(view(e.Data)))
 	}
 	return constant(view(e.Data))
 }
 
-// number reads a BigInt as a number too.
 func number(text string) float64 {
-	text = strings.ReplaceAll(strings.TrimSuffix(text, "n"), "_", "")
+	text = strings.ReplaceAll(text, "_", "")
 	if f, err := strconv.ParseFloat(text, 64); err == nil || math.IsInf(f, 0) {
 		return f
 	}

@@ -40,6 +40,9 @@ func (l *lowerer) module(tree *js.BlockStmt) *ir.Block {
 		}
 	}
 	functions, others := l.statements(rest)
+	if isModule = isModule || l.awaited; isModule {
+		imports = append(imports, &ir.Do{X: l.intrinsic(Linked, constant(l.awaited))})
+	}
 	block := &ir.Block{Vars: declared(tree.Declared)}
 	if isModule {
 		block.Vars = append(block.Vars, defaultExport)
@@ -49,17 +52,21 @@ func (l *lowerer) module(tree *js.BlockStmt) *ir.Block {
 	return block
 }
 
-// IsModule reports whether a file is an ES module.
-func IsModule(file *ir.File) bool {
-	if len(file.Body.List) == 0 {
-		return false
+// Split returns what links an ES module, the rest of it, and whether that awaits.
+// Any other file is all rest.
+func Split(file *ir.File) (head, rest *ir.Block, awaits bool) {
+	for i, s := range file.Body.List {
+		var x *ir.Intrinsic
+		if do, ok := s.(*ir.Do); ok {
+			x, _ = do.X.(*ir.Intrinsic)
+		}
+		if i == 0 && (x == nil || x.Name != Export) {
+			break
+		} else if x != nil && x.Name == Linked {
+			return &ir.Block{Vars: file.Body.Vars, List: file.Body.List[:i]}, &ir.Block{List: file.Body.List[i+1:]}, x.Args[0].(*ir.Const).Value == true
+		}
 	}
-	do, _ := file.Body.List[0].(*ir.Do)
-	if do == nil {
-		return false
-	}
-	first, _ := do.X.(*ir.Intrinsic)
-	return first != nil && first.Name == Export
+	return nil, file.Body, false
 }
 
 func (l *lowerer) link(kind string, specifier []byte, names []ir.Expr) ir.Stmt {

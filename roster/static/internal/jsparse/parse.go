@@ -5,6 +5,7 @@ package jsparse
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -37,7 +38,11 @@ const (
 	Strings     = "strings"   // a tagged template's lists of cooked and raw text
 	Iterate     = "for-of"    // what a loop runs over
 	Awaited     = "for-await" // likewise
-	ImportCall  = "import()"  // a specifier
+	Take        = "take"      // what an array pattern unpacks, and how many it needs
+	Hole        = "hole"
+	BigInt      = "bigint"
+	Effects     = "effects"  // the specifier of a require whose result is not used
+	ImportCall  = "import()" // a specifier
 	ImportMeta  = "import.meta"
 	Unsupported = "unsupported" // what is
 
@@ -48,6 +53,8 @@ const (
 	// Reexport likewise. The name * is the namespace, or as both, all its names.
 	Import   = "import"
 	Reexport = "export from"
+	// Linked follows those. It says whether the rest of the module awaits.
+	Linked = "linked"
 )
 
 // Both libraries recurse without a limit on some input, and a stack overflow
@@ -71,9 +78,20 @@ var loaders = map[string]api.Loader{
 	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS, ".tsx": api.LoaderTSX, ".jsx": api.LoaderJSX,
 }
 
+// TypeScript holds the options of tsconfig.json that change what a program does.
+type TypeScript struct {
+	Target                  string `json:"target,omitempty"`
+	UseDefineForClassFields *bool  `json:"useDefineForClassFields,omitempty"`
+	ExperimentalDecorators  bool   `json:"experimentalDecorators"`
+	VerbatimModuleSyntax    bool   `json:"verbatimModuleSyntax"`
+}
+
+// Parse is [TypeScript.Parse] with the default options.
+func Parse(name string, text []byte) (*ir.File, error) { return TypeScript{}.Parse(name, text) }
+
 // Parse lowers a script or module, and takes ownership of text. The bodies of
 // functions are lowered when they are first called.
-func Parse(name string, text []byte) (*ir.File, error) {
+func (ts TypeScript) Parse(name string, text []byte) (*ir.File, error) {
 	type result struct {
 		file *ir.File
 		err  error
@@ -85,7 +103,7 @@ func Parse(name string, text []byte) (*ir.File, error) {
 				done <- result{err: fmt.Errorf("the parser failed: %v", cause)}
 			}
 		}()
-		file, err := parseAny(name, text)
+		file, err := ts.parseAny(name, text)
 		done <- result{file, err}
 	}()
 	select {
@@ -96,18 +114,18 @@ func Parse(name string, text []byte) (*ir.File, error) {
 	}
 }
 
-func parseAny(name string, text []byte) (*ir.File, error) {
+func (ts TypeScript) parseAny(name string, text []byte) (*ir.File, error) {
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if bytes.HasPrefix(text, []byte("#!")) {
 		copy(text, "//")
 	}
 	if loader, ok := loaders[path.Ext(name)]; ok {
-		return translate(name, text, loader)
+		return ts.translate(name, text, loader)
 	}
 	file, err := lower(name, text)
 	if syntax := (*parse.Error)(nil); errors.As(err, &syntax) {
 		// esbuild knows newer syntax, such as using and decorators.
-		if file, err := translate(name, text, api.LoaderJS); err == nil {
+		if file, err := ts.translate(name, text, api.LoaderJS); err == nil {
 			return file, nil
 		}
 		return nil, fmt.Errorf("line %d: %s", syntax.Line, syntax.Message)
@@ -157,7 +175,7 @@ func checkBrackets(text []byte) error {
 var nesters = []string{"(", "[", "{", "<", "!", "~", "+", "-", "*", "=", "?", ":", ".", "`", "@",
 	"do", "new", "void", "await", "yield", "delete", "typeof", "keyof", "readonly", "extends"}
 
-func translate(name string, text []byte, loader api.Loader) (*ir.File, error) {
+func (ts TypeScript) translate(name string, text []byte, loader api.Loader) (*ir.File, error) {
 	if len(text) > maxTranslated {
 		return nil, fmt.Errorf("it needs translating and is larger than %d MiB", maxTranslated>>20)
 	}
@@ -168,10 +186,11 @@ func translate(name string, text []byte, loader api.Loader) (*ir.File, error) {
 	if count > maxNesters {
 		return nil, fmt.Errorf("it needs translating and has more than %d operators and brackets", maxNesters)
 	}
+	config, _ := json.Marshal(map[string]TypeScript{"compilerOptions": ts}) // it holds plain values
 	result := api.Transform(string(text), api.TransformOptions{
 		Loader: loader, Charset: api.CharsetUTF8, Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
 		Supported:   map[string]bool{"using": false, "decorators": false, "import-assertions": false, "import-attributes": false},
-		TsconfigRaw: `{"compilerOptions": {"experimentalDecorators": true, "useDefineForClassFields": false}}`,
+		TsconfigRaw: string(config),
 	})
 	if len(result.Errors) > 0 {
 		e := result.Errors[0]

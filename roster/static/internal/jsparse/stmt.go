@@ -14,6 +14,8 @@ type lowerer struct {
 	pos ir.Pos
 	// awaits is set in a generator that a compiler made of an async function.
 	awaits bool
+	// awaited is set once an await was lowered.
+	awaited bool
 }
 
 func (l *lowerer) see(token []byte) {
@@ -64,7 +66,24 @@ func (l *lowerer) declare(list []ir.Stmt, d *js.VarDecl) []ir.Stmt {
 	return list
 }
 
+// unused marks a require that can only be there for what loading the module does.
+func (l *lowerer) unused(x ir.Expr) ir.Expr {
+	call, _ := x.(*ir.Call)
+	if call == nil || len(call.Args) != 1 {
+		return x
+	}
+	callee, _ := call.Fn.(*ir.Name)
+	specifier, _ := call.Args[0].Value.(*ir.Const)
+	if callee == nil || callee.Name != "require" || specifier == nil {
+		return x
+	}
+	return &ir.Sequence{List: []ir.Expr{l.intrinsic(Effects, specifier), x}}
+}
+
 func assignment(target, value ir.Expr) ir.Stmt {
+	if list, ok := target.(*ir.List); ok && len(list.Items) > 0 && list.Items[len(list.Items)-1].Spread == ir.Single {
+		value = &ir.Intrinsic{Name: Take, Args: []ir.Expr{value, constant(float64(len(list.Items)))}}
+	}
 	return &ir.Do{X: &ir.Assign{Target: target, Value: named(value, target)}}
 }
 
@@ -72,7 +91,7 @@ func assignment(target, value ir.Expr) ir.Stmt {
 func (l *lowerer) stmt(s js.IStmt, label string) ir.Stmt {
 	switch s := s.(type) {
 	case *js.ExprStmt:
-		return &ir.Do{X: l.expr(s.Value)}
+		return &ir.Do{X: l.unused(l.expr(s.Value))}
 	case *js.VarDecl:
 		return &ir.Block{List: l.declare(nil, s)}
 	case *js.FuncDecl:
@@ -107,7 +126,7 @@ func (l *lowerer) stmt(s js.IStmt, label string) ir.Stmt {
 	case *js.ForOfStmt:
 		kind := Iterate
 		if s.Await {
-			kind = Awaited
+			kind, l.awaited = Awaited, true
 		}
 		return l.each(s.Init, l.intrinsic(kind, l.expr(s.Value)), s.Body, label)
 	case *js.SwitchStmt:

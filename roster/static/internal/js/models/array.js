@@ -21,7 +21,7 @@ module.exports = {
   with(i, value) { return this.toSpliced(i, 1, value); },
   copyWithin(target, start, end) {
     const at = position(target, this);
-    this.slice(start, end).slice(0, this.length - at).forEach((value, i) => (this[at + i] = value));
+    for (const [i, value] of this.slice(start, end).slice(0, this.length - at).entries()) this[at + i] = value;
     return this;
   },
   fill(value, start = 0, end = this.length) {

@@ -1,5 +1,8 @@
-// commander. It accepts any command line, since start-up is taken to succeed.
+// commander. It accepts any command line, since start-up is taken to succeed. For
+// what it does not know, the real one is read.
 const host = require("./host");
+
+const unmodelled = () => host.gap("commander is used in a way that is not modelled", host.unmodelled("commander"));
 
 const camelCase = (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
 
@@ -63,8 +66,15 @@ class Command {
   name(name) { return name === undefined ? this._name : Object.assign(this, { _name: name }); }
   version(version) { return version === undefined ? this._version : Object.assign(this, { _version: version }); }
   alias(name) { return this.aliases([name]); }
-  aliases(names) { return names ? (this.#aliases.push(...names), this) : this.#aliases; }
-  hook(event, hook) { return this.#hooks.push({ event, hook }), this; }
+  aliases(names) { return names ? this.#add(this.#aliases, ...names) : this.#aliases; }
+  #add(list, ...items) {
+    list.push(...items);
+    return this;
+  }
+  hook(event, hook) {
+    if (!/^(preAction|option:.*|command:\*|--help|.*Help)$/.test(event)) unmodelled();
+    return this.#add(this.#hooks, { event, hook });
+  }
   on(event, listener) { return this.hook(event, listener); }
   help() { host.exit(); }
   error() { host.exit(); }
@@ -72,7 +82,7 @@ class Command {
   command(spec, second, third) {
     const [name, ...args] = spec.trim().split(/\s+/);
     const command = this.createCommand(name).arguments(args.join(" "));
-    if (typeof second !== "string") return this.addCommand(command, second), command;
+    if (typeof second !== "string") return this.addCommand(command, second) && command;
     return this.addCommand(command.action(() => host.gap("the subcommand is a program of its own")), third);
   }
   addCommand(command, options) {
@@ -80,7 +90,7 @@ class Command {
     if (options?.isDefault) this._defaultCommand = command;
     return this;
   }
-  addArgument(argument) { return this.registeredArguments.push(argument), this; }
+  addArgument(argument) { return this.#add(this.registeredArguments, argument); }
   argument(spec, _, parser, value) { return this.addArgument(configure(new Argument(spec), parser, value)); }
   arguments(specs) { return specs.split(" ").filter(Boolean).reduce((command, spec) => command.argument(spec), this); }
   option(flags, _, parser, value) { return this.addOption(configure(new Option(flags), parser, value)); }
@@ -89,7 +99,7 @@ class Command {
     const key = option.attributeName();
     if (option.defaultValue !== undefined) this.setOptionValueWithSource(key, option.defaultValue, "default");
     else if (option.negate && !this.options.some((other) => other.attributeName() === key)) this.setOptionValueWithSource(key, true, "default");
-    return this.options.push(option), this;
+    return this.#add(this.options, option);
   }
 
   opts() { return this.#values; }
@@ -105,10 +115,10 @@ class Command {
     return this;
   }
 
-  #give(option, text, source) {
+  #give(option, given, source) {
     const key = option.attributeName();
     const earlier = this.#sources[key] === "cli" ? this.#values[key] : [];
-    text ??= option.presetArg;
+    const text = given ?? option.presetArg;
     let value = text ?? !option.negate;
     if (option.parseArg && (text !== undefined || !option.optional)) value = option.parseArg(text, this.#values[key]);
     else if (option.variadic && text !== undefined) value = [...earlier, text];
@@ -165,12 +175,16 @@ class Command {
       if (variadic) return operands.length > i ? operands.slice(i) : (defaultValue ?? []);
       return operands[i] === undefined ? defaultValue : parseArg ? parseArg(operands[i], defaultValue) : operands[i];
     });
-    if (!this._action) return [];
+    const fallbacks = operands.length > 0 ? this.#hooks.filter(({ event }) => event === "command:*") : [];
+    if (!this._action) return fallbacks.map(({ hook }) => () => hook.call(this, operands, []));
     const hooks = chain.flatMap((command) => command.#hooks.filter(({ event }) => event === "preAction").map(({ hook }) => () => hook(command, this)));
     return [...hooks, () => this._action(...this.processedArgs, this.opts(), this)];
   }
 
-  #start(argv = process.argv, options) { return this.#steps(host.givenArguments(argv).slice(options?.from === "user" ? 0 : 2), []); }
+  #start(argv = process.argv, options) {
+    if (this._throws) host.mayThrow(host.unmodelled("commander"));
+    return this.#steps(host.givenArguments(argv).slice(options?.from === "user" ? 0 : 2), []);
+  }
 
   parse(argv, options) {
     let last;
@@ -184,6 +198,7 @@ class Command {
 }
 setters(Command, {
   action: "_action",
+  exitOverride: "_throws",
   allowUnknownOption: "_lenient",
   enablePositionalOptions: "_positional",
   passThroughOptions: "_passThrough",
@@ -191,10 +206,12 @@ setters(Command, {
 });
 chainable(
   Command,
-  "addHelpCommand addHelpText allowExcessArguments combineFlagAndOptionalValue commandsGroup configureHelp configureOutput " +
-    "copyInheritedSettings description exitOverride helpCommand helpGroup helpOption optionsGroup outputHelp " +
+  "addHelpCommand addHelpText allowExcessArguments commandsGroup configureHelp configureOutput " +
+    "description helpCommand helpGroup helpOption optionsGroup outputHelp " +
     "showHelpAfterError showSuggestionAfterError summary usage",
 );
+
+for (const method of ["combineFlagAndOptionalValue", "copyInheritedSettings", "parseOptions"]) Command.prototype[method] = unmodelled;
 
 class CommanderError extends Error {}
 

@@ -3,15 +3,19 @@ const host = require("./host");
 
 function EventEmitter() {}
 
-const listenersOf = (emitter) => (emitter._listeners ??= new Map());
+function listenersOf(emitter) {
+  emitter._events ??= new Map();
+  return emitter._events;
+}
 
 function onlyOnce(emitter, event, listener) {
-  const once = (...args) => (emitter.off(event, once), listener.apply(emitter, args));
+  const once = (...args) => listener.apply(emitter.off(event, once), args);
   return Object.assign(once, { listener });
 }
 
 Object.assign(EventEmitter.prototype, {
   listeners(event) { return listenersOf(this).get(event) ?? []; },
+  eventNames() { return [...listenersOf(this).keys()].filter((event) => this.listenerCount(event) > 0); },
   listenerCount(event) { return this.listeners(event).length; },
   on(event, listener) {
     listenersOf(this).set(event, [...this.listeners(event), listener]);
@@ -34,6 +38,7 @@ Object.assign(EventEmitter.prototype, {
   },
   emit(event, ...args) {
     const listeners = this.listeners(event);
+    if (event === "error" && listeners.length === 0) throw args[0];
     for (const listener of listeners) listener.apply(this, args);
     return listeners.length > 0;
   },

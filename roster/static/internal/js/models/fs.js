@@ -1,67 +1,108 @@
-// node:fs, on the image's files and what start-up writes.
+// node:fs, on the files of the process.
 const host = require("./host");
+const { dirname, basename, join } = require("./path");
 
-const written = new Map(); // path to { kind, text }, where a removed one has no kind
+const files = host.unknown("the module node:fs", "object");
 
-let temporary; // the latest write to a name that is not known, such as a random one
+/** @type {(code: string) => never} */
+function fail(code) {
+  throw Object.assign(new Error(`${code}: ${host.unknown("the message of an error", "string")}`), { code });
+}
 
-const lookUp = (path) => {
-  if (temporary && host.isUnknown(path) && temporary.path === path) return temporary.entry;
-  const name = host.absolute(path);
-  return !host.isUnknown(name) && written.has(name) ? written.get(name) : { kind: host.kind(name) };
-};
+/** @type {(path: unknown, kind?: string, code?: string) => string} */
+function expect(path, kind, code) {
+  if (path === undefined || path === null) fail("ERR_INVALID_ARG_TYPE");
+  const found = host.kind(path) ?? fail("ENOENT");
+  return !kind || found === kind ? found : fail(code);
+}
 
-const existing = (path) => {
-  const entry = lookUp(path);
-  if (!entry.kind) throw Object.assign(new Error("ENOENT: no such file or directory"), { code: "ENOENT" });
-  return entry;
-};
+/** @type {(path: unknown, content: unknown) => void} */
+function write(path, content) {
+  expect(dirname(host.absolute(path)), "folder", "ENOTDIR");
+  if (host.kind(path) === "folder") fail("EISDIR");
+  host.write(path, content);
+}
 
-const write = (path, entry) => {
-  const name = host.absolute(path);
-  if (host.isUnknown(name)) temporary = { path, entry };
-  else written.set(name, entry);
-};
+/** @type {(path: unknown, follows: boolean, fields?: object) => object} */
+function describe(path, follows, fields) {
+  const isLink = () => !follows && host.real(path) !== join(host.real(dirname(host.absolute(path))), basename(host.absolute(path)));
+  const is = (kind) => () => !isLink() && host.kind(path) === kind;
+  return Object.setPrototypeOf({ isFile: is("file"), isDirectory: is("folder"), isSymbolicLink: isLink, ...fields }, files.stats);
+}
 
-const describe = (path, fields) => {
-  const { kind } = existing(path);
-  const known = { isFile: () => kind === "file", isDirectory: () => kind === "folder", isSymbolicLink: () => false, ...fields };
-  return Object.setPrototypeOf(known, host.unknown("the size, time or mode of a file", "object"));
-};
+const stat = (follows) => (path, options) => (options?.throwIfNoEntry === false && !host.kind(path) ? undefined : expect(path) && describe(path, follows));
 
-const list = (path, options, prefix = "") => {
-  existing(path);
-  return host.list(path).flatMap((name) => {
-    const full = `${host.absolute(path)}/${name}`;
-    const parentPath = host.absolute(path);
-    const entry = options?.withFileTypes ? describe(full, { name, parentPath, path: parentPath }) : `${prefix}${name}`;
-    return options?.recursive && !host.isUnknown(name) && host.kind(full) === "folder"
-      ? [entry, ...list(full, options, `${prefix}${name}/`)]
-      : [entry];
-  });
-};
+function list(path, options, prefix = "") {
+  expect(path, "folder", "ENOTDIR");
+  const names = host.list(path);
+  const entries = names.map((name) => (options?.withFileTypes ? describe(`${path}/${name}`, false, { name, parentPath: path, path }) : prefix + name));
+  const folders = options?.recursive ? names.filter((name) => !host.isUnknown(name) && host.kind(`${path}/${name}`) === "folder") : [];
+  return entries.concat(...folders.map((name) => list(join(`${path}`, name), options, `${prefix}${name}/`)));
+}
+
+function remove(path, options) {
+  if (!options?.force) expect(path);
+  host.remove(path);
+}
+
+function copy(from, to, options) {
+  if (Object.keys(options ?? {}).some((name) => name !== "recursive") || host.isUnknown(expect(from))) return host.mayChangeFiles(files.cp);
+  if (expect(from) === "file") return host.write(to, host.read(from));
+  host.mkdir(to);
+  for (const name of host.list(from)) copy(`${from}/${name}`, `${to}/${name}`);
+}
 
 const operations = {
-  access: (path) => void existing(path),
-  readFile: (path) => existing(path).text ?? host.read(path),
+  access: (path, mode) => expect(path) && (mode ? files.access(path) : undefined),
+  readFile(path, options) {
+    expect(path, "file", "EISDIR");
+    const encoding = typeof options === "string" ? options : options?.encoding;
+    const content = new Buffer(host.read(path));
+    return encoding ? content.toString(encoding) : content;
+  },
   readdir: (path, options) => list(path, options),
-  realpath: (path) => (existing(path), host.real(path)),
-  stat: (path, options) => (options?.throwIfNoEntry === false && !lookUp(path).kind ? undefined : describe(path)),
-  lstat: (path, options) => operations.stat(path, options),
-  mkdir: (path) => write(path, { kind: "folder" }),
-  writeFile: (path, text) => write(path, { kind: "file", text }),
-  appendFile: (path) => write(path, { kind: "file", text: host.unknown("a file that start-up writes") }),
-  copyFile: (from, to) => write(to, { kind: "file", text: operations.readFile(from) }),
-  rename: (from, to) => operations.copyFile(from, to),
-  unlink: (path) => write(path, {}),
-  rm: (path) => write(path, {}),
+  realpath: (path) => expect(path) && host.real(path),
+  stat: stat(true),
+  lstat: stat(false),
+  mkdir(path, options) {
+    if (!options?.recursive && host.kind(path)) fail("EEXIST");
+    if (!host.kind(path)) host.mkdir(path);
+  },
+  writeFile(path, content, options) {
+    if (options?.flag?.includes("x") && host.kind(path)) fail("EEXIST");
+    write(path, options?.flag?.includes("a") ? `${host.read(path) ?? ""}${content}` : `${content}`);
+  },
+  appendFile: (path, content) => operations.writeFile(path, content, { flag: "a" }),
+  copyFile: (from, to) => expect(from, "file", "EISDIR") && write(to, host.read(from)),
+  cp: copy,
+  rename(from, to) {
+    copy(from, to);
+    remove(from);
+  },
+  unlink: remove,
+  rm: remove,
+  rmdir: remove,
+  open(path, flags = "r") {
+    if (flags === "r") expect(path);
+    else write(path, files.content);
+    return files.open(path);
+  },
+  truncate: (path) => write(path, files.content),
+  link: () => host.mayChangeFiles(files.link),
+  symlink: () => host.mayChangeFiles(files.symlink),
 };
 
-const fs = { existsSync: (path) => !!lookUp(path).kind };
+const fs = {
+  existsSync: (path) => !!path && !!host.kind(path),
+  createWriteStream(path) {
+    host.write(path, files.content);
+    return files.createWriteStream(path);
+  },
+};
 const promises = {};
 for (const [name, operation] of Object.entries(operations)) {
   fs[`${name}Sync`] = operation;
-  promises[name] = async (...args) => operation(...args);
+  promises[name] = (...args) => new Promise((resolve) => setImmediate(resolve)).then(() => operation(...args));
   fs[name] = (...args) => {
     const callback = args.pop();
     promises[name](...args).then((result) => callback(null, result), callback);

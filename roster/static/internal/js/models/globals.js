@@ -1,7 +1,7 @@
 // Globals that are built on the rest of the language.
 const host = require("./host");
 
-const succeeds = (act) => (...args) => (act(...args), true);
+const succeeds = (act) => (...args) => [act(...args)].length > 0;
 
 exports.Reflect = {
   apply: (fn, self, args) => Function.prototype.apply.call(fn, self, args),
@@ -13,37 +13,15 @@ exports.Reflect = {
   getPrototypeOf: Object.getPrototypeOf,
   has: (object, key) => key in object,
   ownKeys: (object) => [...Object.getOwnPropertyNames(object), ...Object.getOwnPropertySymbols(object)],
-  set: succeeds((object, key, value) => (object[key] = value)),
+  set: succeeds((object, key, value) => Object.assign(object, { [key]: value })),
   setPrototypeOf: succeeds(Object.setPrototypeOf),
 };
-
-// What the package reflect-metadata adds to Reflect.
-Object.defineProperty(exports, "metadata", {
-  get() {
-    const store = new Map();
-    const within = (map, key) => map.get(key) ?? map.set(key, new Map()).get(key);
-    const own = (target, member) => within(within(store, target), member);
-    const inherited = (key, target, member) =>
-      target ? own(target, member).get(key) ?? inherited(key, Object.getPrototypeOf(target), member) : undefined;
-    if (!Reflect.getMetadata) {
-      Object.assign(Reflect, {
-        defineMetadata: (key, value, target, member) => void own(target, member).set(key, value),
-        metadata: (key, value) => (target, member) => void own(target, member).set(key, value),
-        getMetadata: inherited,
-        getOwnMetadata: (key, target, member) => own(target, member).get(key),
-        hasMetadata: (...args) => inherited(...args) !== undefined,
-        hasOwnMetadata: (key, target, member) => own(target, member).has(key),
-        getOwnMetadataKeys: (target, member) => [...own(target, member).keys()],
-      });
-    }
-    return {};
-  },
-});
 
 exports.raw = (strings, ...values) => strings.raw.map((text, i) => (i < values.length ? `${text}${values[i]}` : text)).join("");
 
 exports.structuredClone = function clone(value) {
   return host.split(value, (v) => {
+    if (!host.isUnknown(v) && typeof v === "function") throw new Error(host.unknown("the message of an error", "string"));
     if (host.isUnknown(v) || typeof v !== "object" || v === null) return v;
     if (Array.isArray(v)) return v.map(clone);
     if (v instanceof Map || v instanceof Set) return new v.constructor([...v].map(clone));
@@ -56,6 +34,7 @@ exports.WeakRef = class {
 };
 
 Object.defineProperties(exports, {
+  Buffer: { get: () => require("./buffer").Buffer },
   URL: { get: () => require("./url").URL },
   Bun: { get: () => Object.setPrototypeOf({ env: process.env, argv: process.argv }, host.unknown("Bun's API", "object")) },
   Deno: {

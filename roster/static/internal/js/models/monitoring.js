@@ -7,4 +7,4 @@ const within = (...args) => args.at(-1)(span);
 const sdk = { wrapMcpServerWithSentry: (server) => server };
 for (const name of ["startSpan", "startSpanManual", "startNewTrace", "continueTrace", "withScope", "withIsolationScope"]) sdk[name] = within;
 
-module.exports = Object.setPrototypeOf(host.module(sdk, "Sentry's SDK"), host.inert("Sentry's SDK"));
+module.exports = Object.setPrototypeOf(host.module(sdk, "Sentry's SDK"), host.unknown("Sentry's SDK", "object"));

@@ -6,8 +6,11 @@ module.exports = {
     return object;
   },
   groupBy(values, keyOf) {
-    const groups = {};
-    [...values].forEach((value, i) => (groups[keyOf(value, i)] ??= []).push(value));
+    const groups = Object.create(null);
+    for (const [i, value] of [...values].entries()) {
+      const key = keyOf(value, i);
+      groups[key] = [...(groups[key] ?? []), value];
+    }
     return groups;
   },
   getOwnPropertyDescriptors(object) {

@@ -1,30 +1,36 @@
 // node:path
 const host = require("./host");
 
-const unknownIf = (known) => (...args) => (args.some(host.isUnknown) ? `/${host.derive(...args)}` : known(...args));
-const normalize = (path) => (path.length > 1 && path.endsWith("/") ? `${host.clean(path)}/` : host.clean(path));
-const resolve = (...parts) => parts.reduce((path, part) => host.clean(part[0] === "/" ? part : `${path}/${part}`), host.cwd);
-const dirname = (name) => /^(.*)\/[^/]+\/*$/s.exec(name)?.[1] || (name[0] === "/" ? "/" : ".");
+/** @type {(compute: (...paths: string[]) => unknown, count?: number) => Function} */
+const onStrings = (compute, count) => (...given) => {
+  const args = count ? Array.from({ length: count }, (_, i) => given[i]) : given;
+  if (args.some((arg) => !host.isUnknown(arg) && typeof arg !== "string")) {
+    throw Object.assign(new TypeError(host.unknown("the message of an error", "string")), { code: "ERR_INVALID_ARG_TYPE" });
+  }
+  return args.some(host.isUnknown) ? `.${host.derive(...args)}` : compute(...args);
+};
+const normalize = (path) => (host.clean(path) !== "/" && path.endsWith("/") ? `${host.clean(path)}/` : host.clean(path));
+const resolve = (...parts) => parts.reduce((path, part) => host.clean(part[0] === "/" ? part : `${path}/${part}`), host.absolute("."));
 const segments = (path) => resolve(path).split("/").filter(Boolean);
 
 const path = {
   sep: "/",
   delimiter: ":",
-  normalize: unknownIf(normalize),
-  resolve: unknownIf(resolve),
-  join: unknownIf((...parts) => normalize(parts.filter(Boolean).join("/"))),
+  normalize: onStrings(normalize, 1),
+  resolve: onStrings(resolve),
+  join: onStrings((...parts) => normalize(parts.filter(Boolean).join("/"))),
   isAbsolute: (name) => name.startsWith("/"),
-  dirname: (name) => unknownIf(dirname)(name),
+  dirname: onStrings((name) => /^(.*)\/[^/]+\/*$/s.exec(name)?.[1] || (name[0] === "/" ? "/" : "."), 1),
   basename(name, suffix = "") {
     const base = name.replace(/\/+$/, "").replace(/^.*\//, "");
     return base.endsWith(suffix) ? base.slice(0, base.length - suffix.length) : base;
   },
-  extname: (name) => /.(\.[^.]*)$/.exec(path.basename(name))?.[1] ?? "",
-  relative: unknownIf((from, to) => {
+  extname: (name) => /^(?!\.\.$).+(\.[^.]*)$/.exec(path.basename(name))?.[1] ?? "",
+  relative: onStrings((from, to) => {
     const [a, b] = [segments(from), segments(to)];
-    while (a.length > 0 && a[0] === b[0]) a.shift(), b.shift();
-    return [...a.map(() => ".."), ...b].join("/");
-  }),
+    const shared = [...a, null].findIndex((segment, i) => segment !== b[i]);
+    return [...a.slice(shared).map(() => ".."), ...b.slice(shared)].join("/");
+  }, 2),
   parse(name) {
     const ext = path.extname(name);
     const dir = name.includes("/") ? path.dirname(name) : "";

@@ -2,27 +2,35 @@
 const host = require("./host");
 
 const stream = (name, members) => Object.setPrototypeOf({ isTTY: undefined, columns: undefined, ...members }, host.inert(name));
-let argv;
+const node = host.version("node") ?? host.unknown("the version of Node", "string");
 
 const process = {
   env: host.environment(),
-  get argv() { return (argv ??= host.commandLine()); },
-  set argv(value) { argv = value; },
-  execArgv: [],
+  get argv() {
+    Object.defineProperty(process, "argv", { value: host.commandLine(), writable: true });
+    return process.argv;
+  },
+  set argv(value) { Object.defineProperty(process, "argv", { value, writable: true }); },
   execPath: host.executable,
   platform: "linux",
-  // Programs test for the oldest version that they support.
-  version: "v24.11.0",
-  versions: { node: "24.11.0", v8: "13.6.233" },
+  version: `v${node}`,
+  versions: { node, v8: host.unknown("the version of V8", "string"), ...(host.runtime !== "node" && { [host.runtime]: host.unknown("a version", "string") }) },
   release: { name: "node" },
   stdin: stream("standard input", {
-    on: (event, listener) => (event === "data" && require("./stdio").onData(listener), process.stdin),
-    setEncoding: () => process.stdin,
-    [Symbol.iterator]: () => require("./stdio").converse(),
+    readableEncoding: null,
+    on(event, listener) {
+      if (event === "data") require("./stdio").onData(listener);
+      return this;
+    },
+    setEncoding(encoding) { return Object.assign(this, { readableEncoding: encoding }); },
+    [Symbol.iterator]: () => require("./stdio").chunks(),
   }),
   stdout: stream("standard output", {
     _hear: undefined,
-    write: (text) => (process.stdout._hear?.(text), true),
+    write(text) {
+      process.stdout._hear?.(text);
+      return true;
+    },
   }),
   stderr: stream("standard error"),
   browser: undefined,
@@ -31,13 +39,14 @@ const process = {
   defaultApp: undefined,
   pkg: undefined,
   exitCode: undefined,
-  cwd: () => host.cwd,
+  cwd: () => host.absolute("."),
+  chdir: (path) => require("./fs").readdirSync(path) && host.chdir(path),
   exit: () => host.exit(),
   nextTick: (callback, ...args) => queueMicrotask(() => callback(...args)),
-  loadEnvFile: (path) => void require("./dotenv").config({ path }),
+  loadEnvFile: (path = ".env") => require("./dotenv").populate(process.env, host.parseDotenv(require("./fs").readFileSync(path, "utf8"))),
   getBuiltinModule: (name) => require(name),
   on(event) {
-    if (event === "unhandledRejection" || event === "uncaughtException") host.surviveRejection();
+    if (event === "unhandledRejection" || event === "uncaughtException") host.survive(event);
     return process;
   },
   [Symbol.toStringTag]: "process",

@@ -1,10 +1,16 @@
 // The parts of Promise that are built on then.
 const all = async (values) => {
   const pending = [...values].map((value) => Promise.resolve(value));
-  for (const promise of pending) promise.catch(() => {});
-  const results = [];
-  for (const promise of pending) results.push(await promise);
-  return results;
+  const collect = async () => {
+    const results = [];
+    for (const promise of pending) results.push(await promise);
+    return results;
+  };
+  // The first rejection counts at once, wherever it stands.
+  return new Promise((resolve, reject) => {
+    for (const promise of pending) promise.catch(reject);
+    collect().then(resolve, reject);
+  });
 };
 
 const settle = (promise) =>
@@ -16,7 +22,7 @@ const settle = (promise) =>
 module.exports = {
   all,
   allSettled: (values) => all([...values].map(settle)),
-  race: (values) => new Promise((resolve, reject) => [...values].forEach((v) => Promise.resolve(v).then(resolve, reject))),
+  race: (values) => new Promise((resolve, reject) => [...values].map((v) => Promise.resolve(v).then(resolve, reject))),
   any: (values) =>
     new Promise((resolve, reject) => {
       all([...values].map((v) => Promise.resolve(v).then(resolve, () => {}))).then(() => reject(new AggregateError()));

@@ -1,10 +1,15 @@
 // The official TypeScript SDK, versions 1 and 2: every module of each package.
 const host = require("./host");
-const { toJSONSchema, isSchema } = require("./schema");
+const { toJSONSchema, isSchema, isShape, isObjectSchema, isZod4 } = require("./schema");
+const { client, ask, transportOf, Transport, StdioServerTransport, InMemoryTransport } = require("./transport");
 
-const client = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "rollcall", version: "0" } };
+const SDK = "@modelcontextprotocol/sdk";
 const context = () => Object.setPrototypeOf({ sessionId: undefined, authInfo: undefined, _meta: undefined }, host.inert("the context of a request"));
-const ignore = (target, names, stub) => names.split(" ").forEach((name) => (target[name] = stub));
+
+/** @type {(target: object, names: string, stub: Function) => void} */
+function ignore(target, names, stub) {
+  for (const name of names.split(" ")) target[name] = stub;
+}
 
 // A method is named by a string or by the schema of its request, from any zod.
 function methodOf(request) {
@@ -13,18 +18,10 @@ function methodOf(request) {
   return literal._zod ? literal._zod.def.values[0] : literal.value;
 }
 
-function transportOf(transport) {
-  if (host.isUnknown(transport)) return "";
-  if ("_otherTransport" in transport || "_messageQueue" in transport) return "memory";
-  const wrapsStdio = Object.values(transport).some((part) => !host.isUnknown(part) && part instanceof StdioServerTransport);
-  const answersStdin = Object.hasOwn(process.stdout, "_hear") && !("handleRequest" in transport);
-  return wrapsStdio || answersStdin || "_stdin" in transport ? "stdio" : "http";
-}
-
 class Server {
   _requestHandlers = new Map([["initialize", (request) => this._oninitialize(request)]]);
   _notificationHandlers = new Map([["notifications/initialized", () => this.oninitialized?.()]]);
-  _sdk = "@modelcontextprotocol/sdk";
+  _sdk = SDK;
 
   constructor(info, options) {
     host.server(this, this._sdk);
@@ -32,19 +29,28 @@ class Server {
     this._options = options;
     this._instructions = options?.instructions;
     this._capabilities = options?.capabilities ?? {};
+    if (options?.extensions?.length > 0) host.gap("the server has extensions");
   }
   get transport() { return this._transport; }
   getCapabilities() { return this._capabilities; }
-  registerCapabilities(more) { this._capabilities = { ...this._capabilities, ...more }; }
+  registerCapabilities(more) {
+    if (this._transport) throw new Error("Cannot register capabilities after connecting to transport");
+    this._capabilities = { ...this._capabilities, ...more };
+  }
   getClientCapabilities() { return this._clientCapabilities; }
   getClientVersion() { return this._clientVersion; }
   getNegotiatedProtocolVersion() { return client.protocolVersion; }
 
+  assertCanSetRequestHandler(method) {
+    if (this._requestHandlers.has(method)) throw new Error(`A request handler for ${method} already exists, which would be overridden`);
+  }
   setRequestHandler(request, ...rest) {
     host.split(request, (one) => {
       const method = host.isUnknown(one) ? one : methodOf(one);
-      if (host.isUnknown(method)) host.gap("a handler is set for a method that is not known", method);
-      else this._requestHandlers.set(method, rest.at(-1));
+      if (host.isUnknown(method)) return host.gap("a handler is set for a method that is not known", method);
+      const [needed] = /^(tools|prompts|resources)(?=\/)/.exec(method) ?? [];
+      if (needed && !this._capabilities[needed] && !host.before(SDK, "1.0.0")) throw new Error(`Server does not support ${needed} (required for ${method})`);
+      this._requestHandlers.set(method, rest.at(-1));
     });
   }
   removeRequestHandler(method) { this._requestHandlers.delete(method); }
@@ -59,21 +65,31 @@ class Server {
     return { protocolVersion, capabilities: this._capabilities, serverInfo: this._serverInfo, instructions: this._instructions };
   }
 
+  // A server without a handler lists no tools.
+  async _answer(request) {
+    const handler = this._requestHandlers.get(request.method) ?? this.fallbackRequestHandler;
+    return handler ? handler(request, context()) : { tools: [] };
+  }
+
   async connect(transport) {
     this._transport = transport;
     host.split(transport, (one) => {
       const kind = transportOf(one);
       if (kind !== "memory") host.serve(this, kind);
+      if (host.isUnknown(one)) return;
+      one.onmessage = async (request) => {
+        if (request.id === ask.id) one.send({ jsonrpc: "2.0", id: request.id, result: await this._answer(request) });
+      };
     });
     setTimeout(async () => {
       try {
-        this._greeting = await this._requestHandlers.get("initialize")({ method: "initialize", params: client }, context());
+        this._greeting = await this._answer({ method: "initialize", params: client });
         await this._notificationHandlers.get("notifications/initialized")({ method: "notifications/initialized" });
       } catch {}
     });
   }
 }
-ignore(Server.prototype, "assertCanSetRequestHandler removeNotificationHandler", () => {});
+ignore(Server.prototype, "removeNotificationHandler", () => {});
 ignore(
   Server.prototype,
   "close notification ping sendLoggingMessage sendResourceUpdated sendResourceListChanged sendToolListChanged sendPromptListChanged",
@@ -83,18 +99,6 @@ ignore(Server.prototype, "request createMessage elicitInput listRoots", async ()
   throw new Error("the client has no optional capabilities");
 });
 
-// An object of schemas stands for the schema of such an object.
-const isShape = (value) => !isSchema(value) && (Object.keys(value).length === 0 || Object.values(value).some(isSchema));
-
-function inputSchemaOf(schema) {
-  return host.split(schema, (one) => (one === undefined ? { type: "object", properties: {} } : toJSONSchema(one)));
-}
-
-function definitionOf(name, tool) {
-  const { title, description, annotations, _meta } = tool;
-  return { name, title, description, inputSchema: inputSchemaOf(tool.inputSchema), annotations, _meta };
-}
-
 // A resource or a prompt, which is of no interest.
 const entry = () => ({ enabled: true, enable() {}, disable() {}, remove() {}, update() {} });
 
@@ -103,32 +107,75 @@ class McpServer {
   _registeredResources = {};
   _registeredResourceTemplates = {};
   _registeredPrompts = {};
-  experimental = { tasks: { registerToolTask: (...args) => this.registerTool(...args) } };
+  experimental = {
+    tasks: { registerToolTask: (name, config, handler) => this.#register(name, config, handler, { taskSupport: "required", ...config.execution }) },
+  };
 
   constructor(info, options) {
     this.server = new Server(info, options);
-    this.server._registry = this._registeredTools;
-    this.server._listRegistered = () => ({
-      tools: Object.entries(this._registeredTools)
-        .filter(([, tool]) => tool.enabled)
-        .map(([name, tool]) => definitionOf(name, tool)),
-    });
+    this.server._registry = this;
+    if (options?.capabilities?.tools && this._since("1.32.2")) this.setToolRequestHandlers();
   }
+
+  // A bundle does not say which version it holds. What is declared there counts as
+  // served, and a behaviour that differs between versions is unknown.
+  _before(version) { return host.before(SDK, version); }
+  _since(version) { return !(this._before(version) ?? host.unknown("the version of the MCP SDK", "boolean")); }
+
   async connect(transport) { return this.server.connect(transport); }
   isConnected() { return this.server.transport !== undefined; }
 
   setToolRequestHandlers() {
     if (this._toolHandlersInitialized) return;
-    this._toolHandlersInitialized = true;
-    this.server.setRequestHandler(exports.ListToolsRequestSchema, this.server._listRegistered);
+    this.server.assertCanSetRequestHandler("tools/list");
+    this.server.assertCanSetRequestHandler("tools/call");
+    this.server.registerCapabilities({ tools: { listChanged: true } });
+    this.server.setRequestHandler(exports.ListToolsRequestSchema, () => ({
+      tools: Object.entries(this._registeredTools).filter(([, tool]) => tool.enabled).map(([name, tool]) => this._define(name, tool)),
+    }));
     this.server.setRequestHandler(exports.CallToolRequestSchema, () => host.request("the result of a tool"));
+    this._toolHandlersInitialized = true;
   }
 
-  #register(name, config, handler) {
-    if (!host.isUnknown(name) && Object.hasOwn(this._registeredTools, name)) throw new Error(`Tool ${name} is already registered`);
-    const { title, description, inputSchema, outputSchema, annotations, _meta } = config;
+  _define(name, tool) {
+    const from = (version, field) => (this._before(version) ? undefined : field);
+    return {
+      name,
+      title: from("1.13.0", tool.title),
+      description: tool.description,
+      inputSchema: this._convert(tool.inputSchema, "input") ?? { type: "object", properties: {} },
+      outputSchema: this._convert(tool.outputSchema, "output"),
+      annotations: from("1.11.0", tool.annotations),
+      icons: tool.icons,
+      execution: tool.execution,
+      _meta: from("1.18.0", tool._meta),
+    };
+  }
+
+  _convert(schema, io) {
+    return host.split(schema, (one) => {
+      if (!one || host.isUnknown(one)) return one || undefined;
+      const whole = isSchema(one);
+      const early = whole ? this._before("1.23.0") : this._before("1.23.0") && Object.values(one).some(isZod4);
+      if (early || !(whole || isShape(one))) return host.unknown("a schema that this version of the MCP SDK does not expect");
+      return !whole || isObjectSchema(one) ? toJSONSchema(one, io) : undefined;
+    });
+  }
+
+  _declared({ title, description, inputSchema, outputSchema, annotations, _meta }) {
+    const execution = this._before("1.24.0") === false ? { taskSupport: "forbidden" } : undefined;
+    return { title, description, inputSchema, outputSchema, annotations, _meta, execution };
+  }
+
+  // Version 1 goes on using the first name.
+  _renamed(first) { return first; }
+
+  #register(name, config, handler, execution) {
+    if (!host.isUnknown(name) && !execution && this._registeredTools[name]) throw new Error(`Tool ${name} is already registered`);
     const tool = {
-      title, description, inputSchema, outputSchema, annotations, _meta, handler,
+      ...this._declared(config),
+      ...(execution && { execution }),
+      handler,
       callback: handler,
       enabled: true,
       _site: host.site(),
@@ -138,10 +185,13 @@ class McpServer {
       update: (changes) => {
         if (changes.name !== undefined && changes.name !== name) {
           delete this._registeredTools[name];
-          if (changes.name) this._registeredTools[(name = changes.name)] = tool;
+          if (changes.name) this._registeredTools[changes.name] = tool;
+          if (changes.name) name = this._renamed(name, changes.name);
         }
-        for (const key of ["title", "description", "annotations", "enabled"]) if (changes[key] !== undefined) tool[key] = changes[key];
+        for (const key of ["title", "description", "annotations", "_meta", "enabled"]) if (changes[key] !== undefined) tool[key] = changes[key];
+        if (changes.icons !== undefined && "icons" in tool) tool.icons = changes.icons;
         if (changes.paramsSchema !== undefined) tool.inputSchema = changes.paramsSchema;
+        if (changes.outputSchema !== undefined) tool.outputSchema = this._since("1.24.0") ? changes.outputSchema : host.unknown("an updated output schema");
       },
     };
     this._registeredTools[name] = tool;
@@ -149,15 +199,28 @@ class McpServer {
     return tool;
   }
 
-  registerTool(name, config, handler) { return this.#register(name, config, handler); }
+  registerTool(name, config, handler) {
+    if (this._before("1.12.0")) throw new TypeError("registerTool is not a function");
+    return this.#register(name, config, handler);
+  }
 
   // tool(name, [description], [shape], [annotations], handler)
   tool(name, ...rest) {
     const handler = rest.pop();
-    const described = rest.length === 3 || typeof rest[0] === "string";
-    const [description, first, second] = described ? rest : [undefined, ...rest];
-    const shaped = second !== undefined || first === undefined || host.isUnknown(first) || isSchema(first) || isShape(first);
-    return this.#register(name, { description, inputSchema: shaped ? first : undefined, annotations: shaped ? second : first }, handler);
+    const unknownText = rest.length === 3 && host.isUnknown(rest[0]);
+    const [description, first, second] = unknownText || typeof rest[0] === "string" ? rest : [undefined, ...rest];
+    return host.split(first, (one) => {
+      let fields = { inputSchema: one, annotations: second };
+      if (host.isUnknown(one)) fields.annotations ??= one;
+      else if (typeof one !== "object" || one === null) fields = {};
+      else if (!isShape(one)) {
+        // Versions differ on an object that is neither a shape nor plain annotations.
+        const odd = Object.values(one).some((value) => typeof value === "object") && host.unknown("an argument that the MCP SDK does not expect");
+        if (odd) host.mayThrow(odd);
+        fields = odd ? { inputSchema: odd, annotations: odd } : { annotations: one };
+      }
+      return this.#register(name, { description, ...fields }, handler);
+    });
   }
 }
 ignore(McpServer.prototype, "resource registerResource prompt registerPrompt", entry);
@@ -168,52 +231,36 @@ ignore(
   () => {},
 );
 
+class McpServer2 extends McpServer {
+  _before() { return false; }
+  _convert(schema, io) { return schema ? toJSONSchema(schema, io) : undefined; }
+  _declared(config) { return { ...super._declared(config), icons: config.icons, execution: undefined }; }
+  _renamed(_, latest) { return latest; }
+}
+
 // What a client gets from tools/list. The reader calls it once start-up is over.
 async function listTools(server) {
-  const method = "tools/list";
-  const handler = server._requestHandlers.get(method) ?? server.fallbackRequestHandler ?? server._listRegistered;
-  const registry = server._registry ?? {};
+  const registry = server._registry?._registeredTools ?? {};
   const siteOf = (name) => (host.isUnknown(name) ? undefined : registry[name]?._site);
   const maxPages = 200;
-  for (let page = 0, cursor; handler; page++) {
-    const result = await handler({ method, params: cursor === undefined ? {} : { cursor } }, context());
+  for (let page = 0, cursor; ; page++) {
+    const result = await ask(server, { method: "tools/list", params: cursor === undefined ? {} : { cursor } });
     for (const tool of result.tools) host.declare(server, tool, siteOf(tool.name));
-    if ((cursor = result.nextCursor) == null) break;
+    cursor = result.nextCursor;
+    if (cursor === undefined || cursor === null) break;
     if (page < maxPages && !host.isUnknown(cursor)) continue;
     host.gap("the pages of the list do not end", cursor);
     break;
   }
   for (const [name, tool] of Object.entries(registry)) {
-    if (!tool.enabled) host.declare(server, definitionOf(name, tool), tool._site, "the server enables it while it runs");
+    if (!tool.enabled) host.declare(server, server._registry._define(name, tool), tool._site, "the server enables it while it runs");
   }
   const { serverInfo = server._serverInfo, instructions = server._instructions } = server._greeting ?? {};
   host.listed(server, serverInfo?.name, serverInfo?.version, instructions, server._sdk);
 }
 
-class Transport {
-  sessionId = undefined;
-  async start() {}
-  async close() {}
-  async send() {}
-  async handleRequest() {}
-  async handlePostMessage() {}
-}
-
-class StdioServerTransport extends Transport {
-  constructor(stdin = process.stdin, stdout = process.stdout) {
-    super();
-    this._stdin = stdin;
-    this._stdout = stdout;
-  }
-}
-
-class InMemoryTransport extends Transport {
-  _messageQueue = [];
-  static createLinkedPair = () => [new InMemoryTransport(), new InMemoryTransport()];
-}
-
 class Client {
-  constructor() { Object.setPrototypeOf(this, host.unknown("another MCP server", "object")); }
+  constructor() { Object.setPrototypeOf(this, host.remote("another MCP server")); }
 }
 
 class McpError extends Error {
@@ -226,7 +273,7 @@ class McpError extends Error {
 const serveWith = (factory, transport) => async () => (await factory({ era: "legacy", authInfo: undefined })).connect(transport);
 
 Object.assign(exports, {
-  client, listTools, Server, McpServer, Client, StdioServerTransport, InMemoryTransport, McpError,
+  listTools, Server, McpServer, McpServer2, Client, StdioServerTransport, InMemoryTransport, McpError,
   ProtocolError: McpError,
   SSEServerTransport: Transport,
   StreamableHTTPServerTransport: Transport,
@@ -234,9 +281,9 @@ Object.assign(exports, {
   WebStandardStreamableHTTPServerTransport: Transport,
   ResourceTemplate: class {},
   completable: (schema) => schema,
-  fromJsonSchema: (schema) => ({ "~standard": { jsonSchema: { input: () => schema } } }),
-  toJsonSchemaCompat: toJSONSchema,
-  normalizeObjectSchema: (schema) => schema,
+  fromJsonSchema: (schema) => ({ "~standard": { jsonSchema: { input: () => schema, output: () => schema } } }),
+  toJsonSchemaCompat: (schema, options) => toJSONSchema(schema, options?.pipeStrategy ?? "input", options?.target && { target: options.target }),
+  normalizeObjectSchema: (schema) => (schema && (isSchema(schema) ? isObjectSchema(schema) : Object.keys(schema).length > 0) ? schema : undefined),
   serveStdio(factory) {
     setTimeout(serveWith(factory, new StdioServerTransport()));
     return host.inert("the handle of serveStdio");
@@ -272,4 +319,5 @@ for (const [name, value] of Object.entries(methods)) {
   exports[`${name}Schema`] = { shape: { method: { value } }, parse: (message) => message };
 }
 
+exports.v2 = host.module({ ...exports, McpServer: McpServer2 }, "a part of the MCP SDK that is not modelled");
 host.module(exports, "a part of the MCP SDK that is not modelled");

@@ -12,34 +12,37 @@ class McpServer {
 
   constructor(info, options) {
     this.#options = options;
-    this.#inner = new sdk.McpServer(info, options);
+    this.#inner = new sdk.McpServer2(info, { instructions: options?.instructions });
     this.server = Object.assign(this.#inner.server, { _sdk: "tmcp" });
-    this.server.setRequestHandler("tools/list", () => this.#list());
-    this.#inner._toolHandlersInitialized = true;
+    this.#inner.setToolRequestHandlers();
+    const listRegistered = this.server._requestHandlers.get("tools/list");
+    this.server.setRequestHandler("tools/list", () => this.#list(listRegistered));
   }
   withContext() { return this; }
   currentClientInfo() { return this.server.getClientVersion(); }
   currentClientCapabilities() { return this.server.getClientCapabilities(); }
   tools(tools) { for (const tool of tools) this.tool(tool); }
   tool(tool) {
-    const { name, title, description, annotations, schema, enabled } = tool;
-    if (!host.isUnknown(name)) delete this.server._registry[name];
-    const registered = this.#inner.registerTool(name, { title: title || description, description, annotations });
-    Object.assign(registered, { schema, test: enabled });
+    const { name, title, description, annotations, icons, _meta, schema, outputSchema, enabled } = tool;
+    if (!host.isUnknown(name)) delete this.#inner._registeredTools[name];
+    const registered = this.#inner.registerTool(name, { title: title || description, description, annotations, icons, _meta });
+    Object.assign(registered, { schemas: { inputSchema: schema, outputSchema }, test: enabled });
   }
 
-  async #list() {
+  async #list(listRegistered) {
     const { adapter, capabilities } = this.#options;
     if (!capabilities?.tools) return { tools: [] };
-    for (const tool of Object.values(this.server._registry)) {
-      if (tool.schema && adapter) tool.inputSchema = sdk.fromJsonSchema(await adapter.toJsonSchema(tool.schema));
+    for (const tool of Object.values(this.#inner._registeredTools)) {
+      for (const [field, schema] of Object.entries(tool.schemas)) {
+        if (schema && adapter) tool[field] = sdk.fromJsonSchema(await adapter.toJsonSchema(schema));
+      }
       try {
         tool.enabled = !tool.test || (await tool.test()) !== false;
       } catch {
         tool.enabled = false;
       }
     }
-    return this.server._listRegistered();
+    return listRegistered();
   }
 }
 for (const method of "on changed log progress prompt prompts resource resources template templates".split(" ")) {
@@ -56,7 +59,7 @@ class HttpTransport {
 }
 
 class ZodJsonSchemaAdapter {
-  toJsonSchema(schema) { return toJSONSchema(schema); }
+  toJsonSchema(schema) { return toJSONSchema(schema, "output"); }
 }
 
 module.exports = host.module(

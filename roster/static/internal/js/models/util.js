@@ -1,11 +1,15 @@
 // node:util
 const host = require("./host");
 
-function parseArgs({ args = process.argv.slice(2), options = {}, allowNegative } = {}) {
+function parseArgs({ args = process.argv.slice(2), options = {}, strict = true, allowPositionals = !strict, allowNegative, tokens } = {}) {
   const rest = host.givenArguments(args);
   const values = {};
   const positionals = [];
-  const give = (name, value) => (values[name] = options[name]?.multiple ? [...(values[name] ?? []), value] : value);
+  const refuse = () => { throw new TypeError(host.unknown("the message of an error", "string")); };
+  const give = (name, value) => {
+    if (strict && typeof value !== options[name]?.type) refuse();
+    values[name] = options[name]?.multiple ? [...(values[name] ?? []), value] : value;
+  };
   while (rest.length > 0) {
     const arg = rest.shift();
     if (arg === "--") positionals.push(...rest.splice(0));
@@ -27,12 +31,14 @@ function parseArgs({ args = process.argv.slice(2), options = {}, allowNegative }
     if (value !== undefined) give(name, value);
     else if ("default" in option) values[name] = option.default;
   }
-  return { values, positionals };
+  if (positionals.length > 0 && !allowPositionals) refuse();
+  return { values, positionals, tokens: tokens && host.unknown("the tokens of a command line") };
 }
 
 const promisify = (fn) => {
   if (host.isUnknown(fn)) return fn;
-  if (fn === setTimeout) return require("./node").timers.setTimeout;
+  if (fn[promisify.custom]) return fn[promisify.custom];
+  if (fn === setTimeout) return require("./node").timerPromises.setTimeout;
   return function (...args) {
     return new Promise((resolve, reject) => fn.call(this, ...args, (error, value) => (error ? reject(error) : resolve(value))));
   };
@@ -46,7 +52,7 @@ module.exports = host.module(
     inherits: (child, parent) => void Object.setPrototypeOf(child.prototype, parent.prototype),
     deprecate: (fn) => fn,
     debuglog: () => () => {},
-    inspect: Object.assign((value) => `${host.derive(value)}`, { custom: Symbol.for("nodejs.util.inspect.custom") }),
+    inspect: Object.assign((value) => `${host.derive(value, host.unknown("text that Node formats"))}`, { custom: Symbol.for("nodejs.util.inspect.custom") }),
     format: (...args) => `${host.derive(...args)}`,
   },
   "the module node:util",

@@ -1,5 +1,12 @@
-// yargs. It accepts any command line, since start-up is taken to succeed.
+// yargs. It accepts any command line, since start-up is taken to succeed. For what
+// it does not know, the real one is read.
 const host = require("./host");
+
+// The real one would make no more of an unknown argument.
+function unmodelled(argument) {
+  host.gap("yargs is used in a way that is not modelled", host.isUnknown(argument) ? argument : host.unmodelled("yargs"));
+  return this;
+}
 
 const camelCase = (name) => (name.includes("-") ? name.replace(/[-_](.)/g, (_, letter) => letter.toUpperCase()) : name);
 const kebabCase = (name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -7,10 +14,11 @@ const isNumber = (text) => !host.isUnknown(text) && /^-?\d+(\.\d+)?$/.test(text)
 const has = (option, type) => option.type === type || option[type];
 const hideBin = (argv) => argv.slice(2);
 
-function store(target, name, value) {
+function store(target, name, value, expands) {
   const [first, ...rest] = host.isUnknown(name) ? [name] : name.split(".");
-  if (rest.length > 0) store((target[first] ??= {}), rest.join("."), value);
-  else target[name] = target[camelCase(name)] = value;
+  if (rest.length === 0) return Object.assign(target, { [name]: value, [expands ? camelCase(name) : name]: value });
+  target[first] ??= {};
+  store(target[first], rest.join("."), value, expands);
 }
 
 class Yargs {
@@ -23,6 +31,7 @@ class Yargs {
 
   option(name, settings) {
     if (typeof name === "object") return Object.entries(name).reduce((self, entry) => self.option(...entry), this);
+    if (settings?.config || settings?.nargs > 1 || settings?.normalize || settings?.global === false) unmodelled();
     const earlier = this.#options.get(camelCase(name));
     const aliases = [...(earlier?.aliases ?? [name]), ...[settings?.alias ?? []].flat()];
     this.#options.set(camelCase(name), { ...earlier, ...settings, aliases });
@@ -35,8 +44,19 @@ class Yargs {
     const [known, other] = this.#options.has(camelCase(`${alias}`)) ? [alias, name] : [name, alias];
     return this.option(known, { alias: other });
   }
-  env(prefix = "") { return (this.#prefix = prefix && `${prefix.replace(/_$/, "")}_`), this; }
-  middleware(functions) { return this.#middleware.push(...[functions].flat()), this; }
+  env(prefix = "") {
+    this.#prefix = prefix && `${prefix.replace(/_$/, "")}_`;
+    return this;
+  }
+  middleware(functions) {
+    this.#middleware.push(...[functions].flat());
+    return this;
+  }
+  // These only leave out other spellings of a name.
+  parserConfiguration(settings) {
+    if (Object.keys(settings).some((name) => !["strip-aliased", "strip-dashed", "camel-case-expansion"].includes(name))) unmodelled();
+    return Object.assign(this, { _strips: settings });
+  }
   check(test) { return this.middleware((argv) => void test(argv, {})); }
   command(spec, _, builder, handler) {
     if (Array.isArray(spec) && typeof spec[0] === "object") return spec.reduce((self, one) => self.command(one), this);
@@ -66,7 +86,7 @@ class Yargs {
       else {
         const negated = flag.startsWith("no-") && !this.#find(flag);
         const name = negated ? flag.slice(3) : flag;
-        const option = this.#find(name) ?? (this.option(name, {}), this.#find(name));
+        const option = this.#find(name) ?? this.option(name, {}).#find(name);
         const isFlag = has(option, "count") || (has(option, "boolean") && !["true", "false"].includes(args[0]));
         const bare = has(option, "array") ? [] : [has(option, "string") ? (option.default ?? "") : true];
         const values = negated ? [false] : inline !== undefined ? [inline] : !isFlag && hasValue() ? [args.shift()] : bare;
@@ -125,10 +145,15 @@ class Yargs {
       this.positional(name, spec.includes("..") ? { array: true } : {});
       if (values.length > 0) given.set(this.#find(name).aliases[0], values);
     }
-    const argv = { _: operands.map((text) => (isNumber(text) ? Number(text) : text)), $0: "server" };
+    for (const variable of this.#prefix === undefined ? [] : host.variables()) {
+      const name = variable.startsWith(this.#prefix) && variable.slice(this.#prefix.length).toLowerCase().replaceAll("_", "-");
+      if (name && !this.#find(name)) this.option(name, {});
+    }
+    const argv = { _: operands.map((text) => (isNumber(text) ? Number(text) : text)), $0: host.unknown("the name of the program", "string") };
     for (const option of this.#options.values()) {
       const value = this.#valueOf(option, given);
-      if (value !== undefined) for (const alias of option.aliases) store(argv, alias, value);
+      const aliases = this._strips?.["strip-aliased"] ? option.aliases.slice(0, 1) : option.aliases;
+      if (value !== undefined) for (const alias of aliases) store(argv, this._strips?.["strip-dashed"] ? camelCase(alias) : alias, value, this._strips?.["camel-case-expansion"] !== false);
     }
     const middleware = this.#middleware.map((step) => () => {
       const merge = (result) => void Object.assign(argv, result);
@@ -159,11 +184,12 @@ for (const setting of ["default", "coerce"]) {
   };
 }
 const ignored =
-  "choices completion config conflicts demand demandCommand demandOption deprecateOption describe detectLocale epilog " +
-  "epilogue example exitProcess fail global group help hide implies locale nargs normalize parserConfiguration " +
+  "choices completion conflicts demand demandCommand demandOption deprecateOption describe detectLocale epilog " +
+  "epilogue example exitProcess fail group help hide implies locale " +
   "recommendCommands requiresArg scriptName showHelp showHelpOnFail showHidden strict strictCommands strictOptions " +
   "updateLocale updateStrings version wrap";
 for (const method of ignored.split(" ")) Yargs.prototype[method] = function () { return this; };
+for (const method of "commandDir config global nargs normalize pkgConf".split(" ")) Yargs.prototype[method] = unmodelled;
 
 const yargs = (args) => new Yargs(args);
 // Before version 18 the module is also a parser of the process's own arguments.
@@ -171,10 +197,11 @@ let shared;
 for (const method of Object.getOwnPropertyNames(Yargs.prototype)) {
   if (method !== "constructor") Object.defineProperty(yargs, method, {
     get() {
-      const member = (shared ??= new Yargs())[method];
+      shared ??= new Yargs();
+      const member = shared[method];
       return typeof member === "function" ? member.bind(shared) : member;
     },
   });
 }
 
-module.exports = host.module(Object.assign(yargs, { Yargs, hideBin }), "a part of yargs that is not modelled");
+module.exports = host.module(Object.assign(yargs, { Yargs, hideBin }), "a part of yargs that is not modelled", "yargs");

@@ -1,103 +1,123 @@
-// How the model of zod parses, which servers use for their settings. A value that
-// is not known is taken to be valid.
+// How the model of zod parses, which servers use for their settings. Where it cannot
+// tell whether a value is valid, parsing may fail.
 const host = require("./host");
 
 class ZodError extends Error {
   name = "ZodError";
-  issues = [{ code: "custom", path: [], message: host.unknown("a message of zod", "string") }];
+  message = host.unknown("a message of zod", "string");
+  issues = host.unmodelled("zod");
   errors = this.issues;
-  format() { return host.unknown("a message of zod", "object"); }
-  flatten() { return this.format(); }
+  format() { return this.issues; }
+  flatten() { return this.issues; }
 }
 
+/** @type {(holds: unknown) => void} */
 function expect(holds) {
-  if (!host.isUnknown(holds) && !holds) throw new ZodError("invalid input");
+  if (host.isUnknown(holds)) host.mayThrow(holds);
+  else if (!holds) throw new ZodError();
 }
 
-const formats = { email: /^[^@\s]+@[^@\s]+\.[a-z]{2,}$/i, uuid: /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i };
+/** @type {(value: unknown) => unknown} */
+function unmodelled(value) {
+  const result = host.unmodelled("zod", value);
+  expect(result);
+  return result;
+}
 
-function check(value, checks) {
+function check(given, checks) {
+  let value = given;
   for (const { kind, value: bound, inclusive, regex } of checks) {
-    if (kind === "trim" || kind === "toLowerCase" || kind === "toUpperCase") value = value[kind]();
-    if (host.isUnknown(value)) continue;
     const size = typeof value === "number" ? value : value.length;
-    if (host.isUnknown(size)) continue;
-    if (kind === "min") expect(inclusive === false ? size > bound : size >= bound);
+    if (kind === "trim" || kind === "toLowerCase" || kind === "toUpperCase") value = value[kind]();
+    else if (host.isUnknown(value)) expect(value);
+    else if (kind === "min") expect(inclusive === false ? size > bound : size >= bound);
     else if (kind === "max") expect(inclusive === false ? size < bound : size <= bound);
     else if (kind === "length") expect(size === bound);
-    else if (kind === "int") expect(Number.isInteger(value));
+    else if (kind === "int") expect(Number.isSafeInteger(value));
     else if (kind === "regex") expect(regex.test(value));
     else if (kind === "url") expect(URL.canParse(value));
     else if (kind === "startsWith" || kind === "endsWith" || kind === "includes") expect(value[kind](bound));
-    else if (kind in formats) expect(formats[kind].test(value));
+    else unmodelled(value);
   }
   return value;
 }
 
 const context = { addIssue: () => expect(false), issues: { push: () => expect(false) }, path: [] };
-const coercions = { string: String, number: Number, boolean: Boolean, bigint: Number };
+const coercions = { string: String, number: Number, boolean: Boolean };
 
 function parseObject(def, value) {
-  if (def.unknownKeys === "strict" && !host.isUnknown(value)) expect(Object.keys(value).every((name) => host.isUnknown(name) || name in def.shape));
-  const result = def.unknownKeys === "passthrough" || def.catchall ? { ...value } : {};
+  const result = {};
   for (const [name, field] of Object.entries(def.shape)) {
     const parsed = parse(field, value[name]);
     if (parsed !== undefined) result[name] = parsed;
   }
+  if (def.unknownKeys === "strip" && !def.catchall) return result;
+  if (def.unknownKeys === "passthrough" && !def.catchall) return { ...value, ...result };
+  for (const name of Object.keys(value)) {
+    if (def.catchall && !(name in def.shape)) result[name] = parse(def.catchall, value[name]);
+    else expect(host.isUnknown(name) ? name : name in def.shape);
+  }
   return result;
 }
 
-function parseAs(def, value) {
-  const known = !host.isUnknown(value);
+function parseAs(def, given) {
+  const value = def.coerce && def.type in coercions ? coercions[def.type](given) : given;
+  const valid = (test) => expect(host.isUnknown(value) ? value : test());
+  const isRecord = () => typeof value === "object" && value !== null && !Array.isArray(value);
   switch (def.type) {
-    case "string": case "number": case "boolean": case "bigint":
-      if (def.coerce) value = coercions[def.type](value);
-      if (known) expect(typeof value === def.type && value === value);
+    case "any": case "unknown": return value;
+    case "string": case "number": case "boolean":
+      valid(() => typeof value === def.type && !Number.isNaN(value));
       return check(value, def.checks);
     case "null": case "undefined": case "never":
-      if (known) expect(def.type !== "never" && value === (def.type === "null" ? null : undefined));
+      valid(() => def.type !== "never" && value === (def.type === "null" ? null : undefined));
       return value;
     case "literal": case "enum":
-      if (known) expect(def.values.includes(value));
+      valid(() => def.values.includes(value));
       return value;
     case "optional": {
-      if (value !== undefined) return parse(def.innerType, value);
       // Unlike zod 3, zod 4 applies a default inside an optional.
-      return def.version === 4 && def.innerType._model?.type === "default" ? parse(def.innerType, value) : value;
+      const inner = def.innerType._model?.type;
+      if (value !== undefined || (def.major === 4 && inner === "default")) return parse(def.innerType, value);
+      return def.major === 4 && inner === "pipe" && require("./schema").isOptional(def.innerType, "input") ? unmodelled(value) : value;
     }
     case "nullable": return value === null ? value : parse(def.innerType, value);
     case "default": case "prefault":
       if (value !== undefined) return parse(def.innerType, value);
-      return def.version === 4 && def.type === "default" ? def.defaultValue : parse(def.innerType, def.defaultValue);
+      return def.major === 4 && def.type === "default" ? def.defaultValue() : parse(def.innerType, def.defaultValue());
     case "catch":
       try {
         return parse(def.innerType, value);
       } catch (error) {
-        return typeof def.catchValue === "function" ? def.catchValue({ error }) : def.catchValue;
+        return def.catchValue({ error });
       }
     case "array":
-      if (known) expect(Array.isArray(value));
+      valid(() => Array.isArray(value));
       return check(value.map((element) => parse(def.element, element)), def.checks);
-    case "tuple":
-      if (known) expect(Array.isArray(value));
-      return known ? value.map((element, i) => (def.items[i] ?? def.rest)?.parse(element)) : value;
-    case "object": case "record":
-      if (known) expect(typeof value === "object" && value !== null && !Array.isArray(value));
-      if (def.type === "object") return parseObject(def, value);
-      return known ? Object.fromEntries(Object.entries(value).map(([key, part]) => [key, parse(def.valueType, part)])) : value;
+    case "set":
+      valid(() => value instanceof Set);
+      return def.checks.length > 0 ? unmodelled(value) : new Set([...value].map((element) => parse(def.valueType, element)));
+    case "object":
+      valid(isRecord);
+      return parseObject(def, value);
+    case "record":
+      valid(isRecord);
+      if (def.keyType._model?.type !== "string") return unmodelled(value);
+      return host.isUnknown(value) ? value : Object.fromEntries(Object.entries(value).map(([key, part]) => [parse(def.keyType, key), parse(def.valueType, part)]));
     case "union":
-      if (!known && def.options.length > 1) return host.derive(value);
+      if (host.isUnknown(value)) return [expect(value), host.derive(value)][1];
       for (const option of def.options) {
         try {
           return parse(option, value);
         } catch {}
       }
       return expect(false);
-    case "intersection": return { ...parse(def.left, value), ...parse(def.right, value) };
     case "transform": return def.transform(value, context);
     case "pipe": return parse(def.out, parse(def.in, value));
-    case "lazy": return known ? parse(def.getter(), value) : value;
-    default: return def.innerType ? parse(def.innerType, value) : value;
+    case "effects": return def.effect === "preprocess" ? parse(def.innerType, def.transform(value, context)) : def.transform(parse(def.innerType, value), context);
+    case "lazy": return host.isUnknown(value) ? unmodelled(value) : parse(def.getter(), value);
+    case "readonly": case "branded": return parse(def.innerType, value);
+    default: return unmodelled(value);
   }
 }
 
@@ -105,9 +125,23 @@ function parse(schema, input) {
   return host.split(schema, (one) => {
     if (host.isUnknown(one) || !one._model) return one.parse(input);
     const value = host.split(input, (alternative) => parseAs(one._model, alternative));
-    if (!host.isUnknown(value)) for (const refinement of one._model.refinements) refinement(value, context);
+    for (const refinement of one._model.refinements ?? []) refine(refinement, value);
     return value;
   });
 }
 
-module.exports = { parse, expect, ZodError };
+/** @type {(refinement: Function, value: unknown) => unknown} */
+function refine(refinement, value) {
+  if (host.isUnknown(value)) expect(value);
+  else refinement(value, context);
+  return value;
+}
+
+/** @type {(text: string) => boolean} */
+function stringbool(text) {
+  const truthy = ["true", "1", "yes", "on", "y", "enabled"].includes(text.toLowerCase());
+  expect(host.isUnknown(text) ? text : truthy || ["false", "0", "no", "off", "n", "disabled"].includes(text.toLowerCase()));
+  return truthy;
+}
+
+module.exports = { parse, stringbool, refine, expect, ZodError };
