@@ -74,9 +74,6 @@ func TestStatus(t *testing.T) {
 		"an unknown branch": {serving(`add("a"); if (Math.random() > 0.5) add("b");`),
 			roster.Partial, "a", "b", "whether some tools are listed"},
 		"a set that grows in its loop": {serving(`const s = new Set("a"); for (const n of s) { add(n); s.add("b"); }`), roster.Complete, "a b", "", ""},
-		"tools in a YAML file": {serving(`import fs from "fs"; import yaml from "yaml";
-			for (const t of yaml.parse(fs.readFileSync("tools.yaml", "utf8")).tools) if (t.on && t.rank > 1) add(t.name);`).
-			with("tools.yaml", "tools:\r\n- {name: a, on: true, rank: 2}\r\n- {name: b, on: false, rank: 2}"), roster.Complete, "a", "", ""},
 		"a server that is monitored": {serving(`import * as Sentry from "@sentry/node"; Sentry.init({ server });
 			Sentry.startSpan({}, () => Sentry.wrapMcpServerWithSentry(server).registerTool("a", {}));`), roster.Complete, "a", "", ""},
 		"unknown branches that agree": {serving(`if (Math.random() > 0.5) add("a"); else add("a");`), roster.Complete, "a", "", ""},

@@ -31,10 +31,11 @@ type pattern struct {
 
 func (p *pattern) has(flag string) bool { return strings.Contains(p.flags, flag) }
 
-func (p *pattern) compile() bool {
+func (r *runtime) compiles(p *pattern) bool {
 	if p.compiled != nil || p.broken {
 		return !p.broken
 	}
+	r.m.Spend(compileCost * len(p.source))
 	options := regexp2.RegexOptions(regexp2.ECMAScript)
 	for flag, option := range map[string]regexp2.RegexOptions{"i": regexp2.IgnoreCase, "m": regexp2.Multiline, "s": regexp2.Singleline, "u": regexp2.Unicode} {
 		if p.has(flag) {
@@ -90,10 +91,7 @@ type match struct {
 // matches returns up to limit matches from a byte offset on, or all for -1. It
 // reports false if it cannot tell.
 func (r *runtime) matches(p *pattern, s string, from, limit int) ([]match, bool) {
-	if p.compiled == nil && !p.broken {
-		r.m.Spend(compileCost * len(p.source))
-	}
-	if !p.compile() {
+	if !r.compiles(p) {
 		return nil, false
 	}
 	if r.matching > maxMatching {
@@ -144,7 +142,7 @@ func (r *runtime) occurrences(what value, s string, all bool) ([]match, *pattern
 	var found []match
 	for at := 0; at <= len(s) && len(found) != limit; {
 		i := r.scan(s[at:], part)
-		if r.m.Spend(4); i < 0 {
+		if r.m.Spend(16); i < 0 {
 			break
 		}
 		found = append(found, match{at + i, at + i + len(part), []value{part}})
@@ -225,7 +223,11 @@ func (r *runtime) installRegExp() {
 		if args[1] != undefined {
 			flags = r.known(args[1])
 		}
-		return r.newRegExp(source, flags)
+		made := r.newRegExp(source, flags)
+		if p, _ := hostOf[*pattern](made); r.trying() && !r.compiles(p) {
+			r.mayThrow(r.system("a regular expression that may be invalid"))
+		}
+		return made
 	})
 	r.unread(&r.constructor("RegExp", proto, construct).Object, "$1 $2 $3 escape")
 	r.define(proto, "lastIndex", 0.0, true)

@@ -238,17 +238,13 @@ func (r *runtime) modelOfClass(e *ir.Class) value {
 		return !slices.ContainsFunc(e.Fields, func(f ir.Field) bool { return methodName(f) == method })
 	}
 	for _, row := range classModels {
-		library, class, _ := strings.Cut(row.model, ".")
+		library, _, _ := strings.Cut(row.model, ".")
 		if slices.ContainsFunc(row.methods, lacks) || r.m.Met[needOf(library)] {
 			continue
 		}
-		if library == "sdk" {
-			library = "the MCP SDK"
-			if r.m.Libraries[file.Path] == "" {
-				r.m.Libraries[file.Path] = digest.FromString(file.Text).String()
-			}
+		if library == "sdk" && r.m.Libraries[file.Path] == "" {
+			r.m.Libraries[file.Path] = digest.FromString(file.Text).String() // it names no version
 		}
-		r.m.Assume("%s bundles %s: it has a class with the methods of %s", file.Path, library, strings.TrimSuffix(class, "2"))
 		return r.model(row.model)
 	}
 	return nil

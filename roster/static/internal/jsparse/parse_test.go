@@ -19,8 +19,11 @@ func TestIsModule(t *testing.T) {
 		"export function f() { using a = b }": true,
 	} {
 		file, err := Parse("a.js", []byte(text))
-		if err != nil || IsModule(file) != want {
-			t.Errorf("%q: error %v, or IsModule is not %v", text, err, want)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if head, _, _ := Split(file); (head != nil) != want {
+			t.Errorf("%q is a module: %v, want %v", text, !want, want)
 		}
 	}
 }

@@ -17,6 +17,7 @@ class Buffer {
   toString(encoding, ...range) {
     return isUTF8(encoding) ? (range.length > 0 ? `${this.subarray(...range)}` : this.#text) : `${bytes.toString(this.#text, encoding)}`;
   }
+  valueOf() { return this; }
   subarray(start, end) { return this.#measure((text) => new Buffer(text.slice(start, end))); }
   slice(start, end) { return this.subarray(start, end); }
   indexOf(part, from = 0) {
