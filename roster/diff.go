@@ -3,6 +3,7 @@ package roster
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -160,14 +161,20 @@ func Diff(before, after *Roster) *Difference {
 		default:
 			c.inBoth(was, is)
 		}
-		// What two servers serve is settled, whatever is unread of what they do not.
-		isListed := func(e entry) bool { return e.standing != optional }
-		if c.old.served && c.new.served && len(c.Unknown) > doubts && !slices.ContainsFunc(slices.Concat(was, is), isListed) {
+		// What two servers serve is settled by their answers, so an optional tool
+		// stays in doubt only if there is some sign that it changed.
+		if c.old.served && c.new.served && len(c.Unknown) > doubts && slices.EqualFunc(was, is, sameOptional) {
 			c.Unknown, c.Scope = c.Unknown[:doubts], servedScope
 		}
 	}
 	c.breakRemoved()
 	return c.Difference
+}
+
+func sameOptional(was, is entry) bool {
+	a, b := *was.Tool, *is.Tool
+	a.Source, b.Source = Source{}, Source{}
+	return was.standing == optional && is.standing == optional && reflect.DeepEqual(decoded[any](a), decoded[any](b))
 }
 
 // A comparison is one run of [Diff].
