@@ -62,7 +62,7 @@ func (h *host) send(req *http.Request, scheme string) (*http.Response, error) {
 			ctx, cancel := context.WithCancelCause(req.Context())
 			cancels = append(cancels, cancel)
 			go func() {
-				resp, err := h.begin(req.Clone(ctx), cancel)
+				resp, err := h.begin(req.Clone(ctx), cancel) //nolint:bodyclose // cancel closes a loser's
 				answers <- answer{attempt, resp, err}
 			}()
 		}

@@ -33,6 +33,12 @@ const unresolved = "$ref to"
 func (p *proof) expand(root any, schemas ...any) []*conjunction {
 	var all []*conjunction
 	for _, parts := range p.product(root, schemas, 0) {
+		for _, part := range parts {
+			p.budget -= len(list(part["enum"])) + len(fields(part["properties"]))
+		}
+		if !p.spend() {
+			return nil
+		}
 		all = append(all, &conjunction{parts: parts, values: listedValues(parts)})
 	}
 	return all
@@ -49,7 +55,7 @@ func (p *proof) product(root any, schemas []any, depth int) [][]object {
 func (p *proof) cross(left, right [][]object) (all [][]object) {
 	for _, a := range left {
 		for _, b := range right {
-			p.steps += len(a) + len(b)
+			p.budget -= len(a) + len(b)
 			if !p.spend() {
 				return nil
 			}
@@ -65,7 +71,7 @@ func (p *proof) alternatives(root, schema any, depth int) [][]object {
 	case schema == false || !p.spend():
 		return nil
 	case depth > maxDepth:
-		p.steps = maxSteps + 1
+		p.budget = -1
 		return nil
 	case !isObject:
 		return [][]object{nil}

@@ -18,8 +18,11 @@ import (
 	"slices"
 )
 
-// maxSteps bounds the work on one pair of schemas, since unions multiply.
-const maxSteps = 1 << 20
+// The work on a pair of schemas is bounded by their size, since unions multiply.
+const (
+	baseSteps     = 1 << 14
+	stepsPerValue = 200
+)
 
 // A Finding is one way in which a change may break a caller.
 type Finding struct {
@@ -45,7 +48,8 @@ func Output(before, after any) []Finding {
 type proof struct {
 	inner, outer any
 	output       bool
-	steps        int
+	// budget is the steps that are left.
+	budget int
 	// assumed holds the goals in progress, which a recursive schema meets again.
 	assumed map[string]bool
 }
@@ -58,9 +62,10 @@ type flaw struct {
 }
 
 func (p *proof) run() []Finding {
+	p.budget = baseSteps + stepsPerValue*(size(p.inner)+size(p.outer))
 	p.assumed = map[string]bool{}
 	flaws := p.within("", []any{p.inner}, []any{p.outer})
-	if p.steps > maxSteps {
+	if p.budget < 0 {
 		return []Finding{{Reason: "changed, and is too complex to compare"}}
 	}
 	var findings []Finding
@@ -92,8 +97,19 @@ func (p *proof) say(ofInput, ofOutput string) string {
 }
 
 func (p *proof) spend() bool {
-	p.steps++
-	return p.steps <= maxSteps
+	p.budget--
+	return p.budget >= 0
+}
+
+func size(value any) int {
+	total := 1
+	for _, item := range list(value) {
+		total += size(item)
+	}
+	for _, field := range fields(value) {
+		total += size(field)
+	}
+	return total
 }
 
 // within checks that what meets all the inner schemas meets all the outer.

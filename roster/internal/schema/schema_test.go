@@ -88,6 +88,19 @@ func TestWorkIsBounded(t *testing.T) {
 	}
 }
 
+func TestALargeUnionMayGrow(t *testing.T) {
+	union := func(count int) any {
+		var options []string
+		for i := range count {
+			options = append(options, fmt.Sprintf(`{'type':'object','properties':{'kind':{'const':%d},'text':{'type':'string'}},'required':['kind']}`, i))
+		}
+		return parse(t, `{'oneOf':[`+strings.Join(options, ",")+`]}`)
+	}
+	if got := words(Input(union(100), union(101))); got != "" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func BenchmarkInput(b *testing.B) {
 	for _, count := range []int{300, 3000} {
 		build := func(limit float64) any {
