@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"slices"
+	"sync"
 
 	x86 "golang.org/x/arch/x86/x86asm"
 
@@ -83,13 +85,14 @@ type instruction struct {
 func (in *instruction) next() uint64 { return in.PC + uint64(in.Len) }
 
 // refuse stops the machine at a form of the instruction that is not emulated.
-func (in *instruction) refuse() { in.Unsupported(in.Inst.String()) }
+func (in *instruction) refuse() { in.Unsupported(x86.IntelSyntax(in.Inst, in.PC, nil)) }
 
 // rules say how to translate the mnemonics of one family.
 type rules map[x86.Op]func(*instruction)
 
 // translators holds every family's rules, by mnemonic.
-var translators = func() (all [x86.XTEST + 1]func(*instruction)) {
+var translators = sync.OnceValue(func() []func(*instruction) {
+	all := make([]func(*instruction), x86.XTEST+1)
 	for _, family := range []rules{
 		moveRules(), arithmeticRules(), bitRules(), controlRules(), stringRules(), systemRules(),
 		vectorMoveRules(), packedRules(), shuffleRules(), textRules(), floatRules(), convertRules(),
@@ -100,7 +103,7 @@ var translators = func() (all [x86.XTEST + 1]func(*instruction)) {
 		}
 	}
 	return all
-}()
+})
 
 func translate(b *engine.Builder, code []byte) int {
 	const longest = 15
@@ -115,12 +118,13 @@ func translate(b *engine.Builder, code []byte) int {
 		b.Unsupported(fmt.Sprintf("%x", code[:longest]))
 		return 1
 	}
-	if int(inst.Op) >= len(translators) || translators[inst.Op] == nil || !hasKnownOperands(&inst) {
-		b.Unsupported(inst.String())
-		return inst.Len
+	in := &instruction{b, inst}
+	if isKnown(&in.Inst) {
+		translators()[in.Op](in)
+	} else {
+		in.refuse()
 	}
-	translators[inst.Op](&instruction{b, inst})
-	return inst.Len
+	return in.Len
 }
 
 // shadowStackHint returns the length of an ENDBR or RDSSP, which the decoder does
@@ -136,8 +140,11 @@ func shadowStackHint(code []byte) int {
 	return 0
 }
 
-// hasKnownOperands refuses MMX, segment and system registers, and the GS segment.
-func hasKnownOperands(inst *x86.Inst) bool {
+// memoryOnly holds instructions of which the decoder accepts forms that no processor has.
+var memoryOnly = []x86.Op{x86.MOVHPD, x86.MOVLPD, x86.MOVHPS, x86.MOVLPS}
+
+// isKnown also refuses MMX, segment and system registers, and the GS segment.
+func isKnown(inst *x86.Inst) bool {
 	for _, arg := range inst.Args {
 		switch arg := arg.(type) {
 		case x86.Reg:
@@ -150,5 +157,8 @@ func hasKnownOperands(inst *x86.Inst) bool {
 			}
 		}
 	}
-	return true
+	if slices.Contains(memoryOnly, inst.Op) && !isMemory(inst.Args[0]) && !isMemory(inst.Args[1]) {
+		return false
+	}
+	return int(inst.Op) < len(translators()) && translators()[inst.Op] != nil
 }

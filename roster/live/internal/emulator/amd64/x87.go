@@ -71,8 +71,9 @@ func x87Rules() rules {
 	} {
 		for n, mnemonic := range opposites {
 			r[mnemonic] = onRegister(func(f fpu, i int) {
+				value := f.get(i)
 				if f.Flags().Status().Has(flags) == (n == 0) {
-					f.put(0, f.get(i))
+					f.put(0, value)
 				}
 			})
 		}

@@ -129,13 +129,19 @@ func (c *Cache) block(start uint64) (block, error) {
 		return block{}, err
 	}
 	b := &Builder{PC: start, cache: c, first: len(c.ops)}
+	region, _ := c.space.Find(start)
 	for !b.ended {
 		b.count++
+		before := len(c.ops)
 		length := c.translate(b, code)
 		if length == 0 {
 			if length, err = c.translateAcrossPages(b, code, start); err != nil && b.count == 1 {
 				return block{}, err
 			}
+		}
+		// Code that can be rewritten needs an operation for every instruction, to mark stale.
+		if len(c.ops) == before && !b.ended && region.Protection&memory.Write != 0 {
+			b.Emit(Op{Code: Move, D: Zero, A: Zero})
 		}
 		b.PC += uint64(length)
 		code = code[min(length, len(code)):]

@@ -7,6 +7,7 @@ package halt
 
 import (
 	"fmt"
+	"runtime/debug"
 )
 
 type halted struct{ err error }
@@ -23,7 +24,7 @@ func Catch(f func()) (err error) {
 		case halted:
 			err = cause.err
 		default:
-			err = &UnsupportedError{What: fmt.Sprintf("something that it failed on (%v)", cause)}
+			err = &UnsupportedError{What: fmt.Sprintf("something that it failed on (%v)", cause), Stack: debug.Stack()}
 		}
 	}()
 	f()
@@ -31,7 +32,11 @@ func Catch(f func()) (err error) {
 }
 
 // An UnsupportedError names what the guest needed.
-type UnsupportedError struct{ What string }
+type UnsupportedError struct {
+	What string
+	// Stack is set if the cause is a bug in the emulator.
+	Stack []byte
+}
 
 func (e *UnsupportedError) Error() string { return "the emulator does not support " + e.What }
 
