@@ -61,11 +61,11 @@ type correction struct {
 // Fix rewrites the false claims of sources from [LoadToFix], each file atomically,
 // and keeps every other byte. A source can be fixed once; load it again to check it.
 func Fix(ctx context.Context, cases []*Case) []Change {
-	f := fixer{bySite: map[*site][]*Case{}, lengths: map[*Record]int{}, stuck: map[*Record]int{}, edits: map[*document.File][]edit{}}
+	f := fixer{bySite: map[*site][]*Case{}, lengths: map[tally]int{}, edits: map[*document.File][]edit{}}
 	for _, c := range cases {
 		f.bySite[c.Claim.site] = append(f.bySite[c.Claim.site], c)
 	}
-	// A count follows its record's list.
+	// A count may follow its record's list.
 	for _, kind := range []Kind{List, Count, Name, Digest} {
 		for _, c := range cases {
 			if c.Claim.Kind == kind {
@@ -97,11 +97,16 @@ func Fix(ctx context.Context, cases []*Case) []Change {
 
 type fixer struct {
 	bySite map[*site][]*Case
-	// lengths holds that of each record's full list once it is true, and stuck that
-	// of one that stays false.
-	lengths, stuck map[*Record]int
-	files          []*document.File
-	edits          map[*document.File][]edit
+	// lengths holds the new length of each false list, or -1 if it stays false.
+	lengths map[tally]int
+	files   []*document.File
+	edits   map[*document.File][]edit
+}
+
+// A tally is the length of a record's full list.
+type tally struct {
+	record *Record
+	length int
 }
 
 type edit struct {
@@ -112,9 +117,6 @@ type edit struct {
 func (f *fixer) fix(c *Case) {
 	site, isWhole := c.Claim.site, c.Claim.Kind == List && c.Claim.Bound == Exact
 	switch {
-	case c.Verdict.Outcome == Holds && isWhole:
-		f.lengths[c.Record] = c.Claim.Count
-		return
 	case c.Verdict.Outcome != False:
 		return
 	case site == nil:
@@ -132,9 +134,9 @@ func (f *fixer) fix(c *Case) {
 		f.leave(site, err)
 	}
 	if isWhole && c.Left != nil {
-		f.stuck[c.Record] = c.Claim.Count
+		f.lengths[tally{c.Record, c.Claim.Count}] = -1
 	} else if isWhole && c.Verdict.Unconfirmed == nil {
-		f.lengths[c.Record] = wanted.count
+		f.lengths[tally{c.Record, c.Claim.Count}] = wanted.count
 	}
 }
 
@@ -201,8 +203,7 @@ func (f *fixer) correct(c *Case) (correction, error) {
 // count returns the number that a false count should be.
 func (f *fixer) count(c *Case, k knowledge) (int, error) {
 	claimed, listed, all := c.Claim.Count, len(k.listed), len(k.declared)
-	length, hasList := f.lengths[c.Record]
-	stuck, isStuck := f.stuck[c.Record]
+	length, countsList := f.lengths[tally{c.Record, claimed}]
 	switch {
 	case c.Claim.Bound == MoreThan && all < 2, c.Claim.Bound == AtLeast && all == 0:
 		return 0, fmt.Errorf("the image has %s, which no bound suits", tools(all))
@@ -210,10 +211,10 @@ func (f *fixer) count(c *Case, k knowledge) (int, error) {
 		return all - 1, nil
 	case c.Claim.Bound == AtLeast:
 		return all, nil
-	case isStuck && stuck == claimed:
+	case length < 0:
 		// Beside a larger count, a page's stale list would pass for a partial one.
 		return 0, errors.New("it counts a list that could not be rewritten")
-	case hasList:
+	case countsList:
 		return length, nil
 	case k.closed && claimed < all && all-claimed < claimed-listed:
 		return all, nil

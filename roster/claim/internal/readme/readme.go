@@ -25,10 +25,10 @@ type Page struct {
 	Images  []Image
 
 	source string
-	// runs are those that Tools come from, and whole says that they are offered as
-	// all, whatever the counts say.
-	runs  []run
-	whole bool
+	// runs are those that Tools come from.
+	runs []run
+	// doubted says that the page shows signs of more tools than it lists.
+	doubted bool
 }
 
 // Read reads a page, whose lines end in "\n".

@@ -46,7 +46,7 @@ func (p *Page) Relist(remove []string, add []*roster.Tool) ([]prose.Edit, error)
 		}
 		text, ok := prose.Apply(p.source, e.edits)
 		after, err := Read(text)
-		if ok && err == nil && (len(after.Tools) == len(wanted) || p.Partial) && after.whole == p.whole && len(after.Counts) <= len(p.Counts) &&
+		if ok && err == nil && (len(after.Tools) == len(wanted) || p.Partial) && after.doubted == p.doubted && len(after.Counts) <= len(p.Counts) &&
 			!slices.ContainsFunc(after.Tools, func(name string) bool { return !wanted[name] }) {
 			return e.edits, nil
 		}
@@ -73,11 +73,21 @@ type group struct {
 	added    []*roster.Tool
 }
 
+// isOfOptional reports whether the group is no place for a tool that is on by default.
+func (g *group) isOfOptional() bool {
+	return optionalWords.In(g.section.title.text) || slices.ContainsFunc(g.entries[0].header, func(title inline) bool { return optionalWords.In(title.text) })
+}
+
+var optionalWords = prose.NewSet("optional opt when experimental")
+
 func (e *editor) relist(add []*roster.Tool) error {
 	groups := e.groups()
 	// A page may sum up its tools in a table, and then give each a section.
 	seen := map[string]bool{}
 	categories := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool {
+		if g != groups[0] && g.isOfOptional() {
+			return true
+		}
 		known := len(seen)
 		for _, entry := range g.entries {
 			for _, name := range entry.names {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/rollcall/rollcall/roster/claim/internal/prose"
 )
 
 // A run is one table, list or row of headings that seems to name tools.
@@ -84,7 +86,7 @@ func (p *Page) readTools(root *section) {
 		l.partial = l.partial || slices.ContainsFunc(r.names, func(name string) bool { return !seen[name] && (spelledSo(name) || !r.doubtful) })
 	}
 	p.Partial = p.Tools != nil && (l.partial || !l.whole || l.unnamed > len(p.Tools))
-	p.whole = !p.Partial
+	p.doubted = l.partial
 }
 
 func countFunc(names []string, counts func(string) bool) int {
@@ -135,6 +137,9 @@ func (l *lister) search(s *section) {
 		case i > 0 && (announcesTools(s.blocks[i-1].text.text) || l.isServersLabel(s.blocks[i-1].text.text)):
 			l.blocks(s.blocks[i-1 : i+1])
 			l.whole = l.whole || len(l.runs) > before && l.isOfServer(s)
+		case i > 0 && b.rows != nil && isToolColumn(b.rows[0][0]) && l.countsRows(s.blocks[i-1].text, b.rows):
+			l.table(b.rows)
+			l.whole = true
 		case l.isOfServer(s) && labelsAllTools(b.text):
 			l.add(entry{names: listedNames(b.text), text: b.text, last: b.last})
 		case b.rows != nil && slices.ContainsFunc(b.rows[0], isToolColumn):
@@ -181,6 +186,13 @@ func (l *lister) isServersLabel(text string) bool {
 	name, found := strings.CutSuffix(strings.ReplaceAll(label, " Tools", " tools"), " tools")
 	return found && len(label) <= longestLabel && strings.Contains(name, " MCP") &&
 		strings.Count(l.source[:min(len(l.source), opening)], name) > leastMentions
+}
+
+// countsRows reports whether a text gives the server as many tools as a table has rows.
+func (l *lister) countsRows(in inline, rows [][]inline) bool {
+	return slices.ContainsFunc(prose.Counts(in.text, prose.Body, l.title), func(c prose.Count) bool {
+		return c.Bound == prose.Exactly && !c.MayBePart && c.N == len(rows)-1
+	})
 }
 
 // labelsAllTools reports whether a text opens as "3 tools available:" does.
