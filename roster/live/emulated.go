@@ -47,7 +47,7 @@ func Emulate(ctx context.Context, img Image, opts Options) (*roster.Roster, erro
 			},
 		})
 		if g.ended != nil {
-			return nil, cannotStart(g.ended)
+			return nil, &Error{Err: g.ended, Advice: adviceCommand}
 		}
 		return g, nil
 	})

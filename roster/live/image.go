@@ -153,7 +153,7 @@ func (r *run) ask(ctx context.Context, discover bool) (*recording, error) {
 // explain adds the end of the server's log, and what to try.
 func (r *run) explain(err error, stderr, stdout string) error {
 	if why, found := strings.CutPrefix(stderr, "bwrap: execvp "); found {
-		return cannotStart(errors.New(lastLines(why)))
+		return &Error{Err: fmt.Errorf("the image's command cannot be started: %s", lastLines(why)), Advice: adviceCommand}
 	}
 	log, stream := stderr, "stderr"
 	if log == "" {
@@ -172,9 +172,4 @@ func (r *run) explain(err error, stderr, stdout string) error {
 	return &Error{Err: err, Advice: advice}
 }
 
-func cannotStart(why error) error {
-	return &Error{
-		Err:    fmt.Errorf("the image's command cannot be started: %w", why),
-		Advice: "rollcall inspect shows the command; the image must hold it, and its interpreter or libraries",
-	}
-}
+const adviceCommand = "rollcall inspect shows the command; the image must hold it, and its interpreter or libraries"

@@ -13,6 +13,8 @@ var (
 	numberShape = pattern(`^-?(\d{1,5}|\d{1,3}0+|v?\d{1,4}(\.\d{1,4}){1,3}|\d{4}-\d\d-\d\d)([A-Za-z]{1,3}|%)?$`)
 	wordShape   = pattern(`^([A-Z]?[a-z]{1,14}([A-Z][a-z]{2,13}){0,3}|[A-Z]{1,8}|[a-z]{0,3}\d{1,2}[a-z]?|(python|oauth|http|sqlite|base|node)\d{1,2})$`)
 	consonants  = pattern(`(?i)[b-df-hj-np-tv-xz]{6}`)
+	// Identifiers start in lower case, and seldom say that they are secret.
+	passphrase  = pattern(`^[A-Z][a-z]+[A-Z]|[a-z][A-Z][a-z]+[A-Z]|(?i:.(secret|passw)|(secret|passw(or)?d)[_-]?(key|value|token|\d))`)
 	pathStart   = pattern(`^(~|\.\.?|[A-Za-z]:)?[/\\]`)
 	hostShape   = pattern(`^(?:[a-z][a-z+]*://)?([a-z\d.-]*|\[[\da-f:]+\])(:\d{1,5})?(/.*)?$`)
 	placeholder = pattern(`^(-[\w.-]+=)?\$\{(\w+)\}$`)
@@ -28,7 +30,7 @@ func isSwitch(value string) bool {
 func isWords(text string) bool {
 	const mostWords, mostBytes = 3, 32
 	words := splitWords(text)
-	return len(text) <= mostBytes && len(words) <= mostWords && allWords(words)
+	return len(text) <= mostBytes && len(words) <= mostWords && allWords(words) && !passphrase().MatchString(text)
 }
 
 func splitWords(text string) []string {

@@ -13,7 +13,7 @@ import (
 
 func TestHarmlessArgumentsAreKept(t *testing.T) {
 	for _, line := range []string{
-		"stdio --read-only --toolsets=repos,issues,pull_requests -v -t sse", "--auth service-account --no-auth serve --auth=none",
+		"stdio --read-only --toolsets=repos,issues,secret_protection -v -t sse", "--auth service-account --no-auth serve --auth=none",
 		"--port 8080 --timeout 300000 --wait 30s --host 0.0.0.0 --listen :8080 --ratio 0.5", "node dist/index.js /data ./a/b.json ~/notes C:\\Users\\ada",
 		"--url https://api.example.com/v1 --bind localhost:3000", "--key-file /run/key.pem --private-key /run/key.pem --max-tokens 5000",
 		"python3 -m mcp_server_time --local-timezone Europe/Paris --k8s --readOnly", "--token --verbose mode=fast --",
@@ -33,6 +33,7 @@ func TestOtherArgumentsBecomePlaceholders(t *testing.T) {
 		"AccountKey=sesame": "${ARG_1}", `{"a":"sesame"}`: "${ARG_1}", "pplx-4f9aK2": "${ARG_1}", "-pSesame12": "${ARG_1}",
 		"postgres://ada:a/b@db/main": "${ARG_1}", "https://example.org/?k=sesame": "${ARG_1}", "ada:sesame": "${ARG_1}",
 		"/k3J9x/Qp2Lm8Zz": "${ARG_1}", "48213957": "${ARG_1}", "correct-horse-battery-staple": "${ARG_1}", "hunter2": "${ARG_1}",
+		"CorrectHorse": "${ARG_1}", "my-secret-word": "${ARG_1}",
 		"swordfish": "${DB_PASSWORD}", "--token|sesame": "--token|${TOKEN_2}", "${HOME}": "${ARG_1}", "--password|-sesame": "--password|${PASSWORD}",
 	} {
 		args := strings.Split(line, "|")
