@@ -31,7 +31,7 @@ func (p *policy) judge(fields map[string]any, revision string, secrets *secret.M
 				approved.InputSchema != nil && revision != p.Reading.ProtocolVersion && isAbridged(&served, approved),
 				approved.InputSchema == nil && isDeclared(&served, approved) && textsOf(approved).cover("", fields):
 				return verdict{tool: tool}
-			case len(approved.Unread) > 0:
+			case len(approved.Unread) > 0 && isDeclared(&served, approved):
 				reason = errUnread
 			}
 		}
