@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 )
 
@@ -15,7 +13,3 @@ type factSheet struct{ *term.Facts }
 func newFactSheet(p *term.Printer) *factSheet { return &factSheet{p.Facts()} }
 
 func (s *factSheet) add(label string, values ...string) { s.Add(label, values...) }
-
-func without(names, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
-}
