@@ -27,7 +27,7 @@ func arithmeticRules() rules {
 			in.produce(engine.Op{Code: engine.Subtract, A: engine.Zero, B: in.read(in.Args[0], tempTarget), Width: in.width(in.Args[0])})
 		},
 		x86.ADC:  compute(addWithCarry),
-		x86.SBB:  compute(subtractWithBorrow),
+		x86.SBB:  binaryOp(engine.SubtractBorrow),
 		x86.MUL:  onAccumulator(multiplyUnsigned),
 		x86.IMUL: multiply,
 		x86.DIV:  onAccumulator(divideUnsigned),
@@ -40,6 +40,9 @@ func binaryOp(code engine.Code) func(*instruction) {
 		op := engine.Op{Code: code, Width: in.width(in.Args[0])}
 		op.B, op.Imm = in.source(in.Args[1])
 		op.A = in.read(in.Args[0], tempTarget)
+		if code == engine.SubtractBorrow && isMemory(in.Args[0]) {
+			in.write(in.Args[0], op.A) // so that any fault comes before the carry is lost
+		}
 		if code == engine.Compare || code == engine.Test {
 			in.Emit(op)
 		} else {
@@ -69,13 +72,6 @@ func addWithCarry(c *engine.CPU, a, b uint64, w engine.Width) uint64 {
 	c.Flags().SetResult(sum, w)
 	c.Flags().SetCarryOverflow(carried != 0, w.Signed((a^sum)&(b^sum)) < 0)
 	return sum
-}
-
-func subtractWithBorrow(c *engine.CPU, a, b uint64, w engine.Width) uint64 {
-	difference, borrowed := bits.Sub64(a, b, carry(c))
-	c.Flags().SetResult(difference, w)
-	c.Flags().SetCarryOverflow(borrowed != 0, w.Signed((a^b)&(a^difference)) < 0)
-	return difference
 }
 
 func multiply(in *instruction) {

@@ -10,16 +10,19 @@ type Builder struct {
 	PC uint64
 
 	cache *Cache
-	first int
+	ops   []Op
 	count uint8
 	ended bool
 }
 
 // Emit adds an operation.
 func (b *Builder) Emit(op Op) {
-	op.count = b.count
-	b.cache.ops = append(b.cache.ops, op)
-	b.cache.origins = append(b.cache.origins, b.PC)
+	origins := b.cache.origins
+	if len(origins) == 0 || origins[len(origins)-1] != b.PC {
+		b.cache.origins = append(origins, b.PC)
+	}
+	op.count, op.origin = b.count, int32(len(b.cache.origins)-1)
+	b.ops = append(b.ops, op)
 }
 
 // Call adds a call of f, which may end its instruction with [CPU.Raise].
@@ -37,7 +40,7 @@ func (b *Builder) Raise(err error) {
 // Jump ends the block with a jump to an address.
 func (b *Builder) Jump(target uint64) {
 	b.Emit(Op{Code: jump})
-	b.end(target)
+	b.end(target, 0)
 }
 
 // JumpTo ends the block with a jump to the address in a register.
@@ -73,8 +76,8 @@ func (b *Builder) BranchIf(c Condition, taken, next uint64) {
 	if c&1 != 0 {
 		c, taken, next = ^c, next, taken
 	}
-	if ops := b.cache.ops[b.first:]; len(ops) > 0 {
-		last := &ops[len(ops)-1]
+	if len(b.ops) > 0 {
+		last := &b.ops[len(b.ops)-1]
 		if fused, ok := fusedBranches[comparison{last.Code, c}]; ok {
 			last.Code, last.count = fused, b.count
 			b.end(taken, next)
@@ -85,12 +88,9 @@ func (b *Builder) BranchIf(c Condition, taken, next uint64) {
 	b.end(taken, next)
 }
 
-// end gives the last operation its targets: the taken one, then any other.
-func (b *Builder) end(targets ...uint64) {
-	for i, target := range targets {
-		e := edge{target: target, from: int32(len(b.cache.ops) - 1), taken: i == 0}
-		*b.cache.slot(e) = ^int32(len(b.cache.edges))
-		b.cache.edges = append(b.cache.edges, e)
-	}
+// end gives the last operation its targets.
+func (b *Builder) end(taken, next uint64) {
+	b.ops[len(b.ops)-1].Aux = int32(len(b.cache.exits))
+	b.cache.exits = append(b.cache.exits, exit{taken, next})
 	b.ended = true
 }

@@ -12,14 +12,15 @@ const (
 	// starts again.
 	maxOps = 3 << 20
 	// opSize is what an operation costs the host, with its share of the tables.
-	opSize = 64
+	opSize = 96
 	// maxBlock, in instructions, fits Op.count.
 	maxBlock = 200
 	// maxInstruction is the length of the longest, on x86.
 	maxInstruction = 15
 	recentSize     = 1 << 14
 	recentBytes    = recentSize * 16
-	noEdge         = -1
+	// opsPerChunk is how many are allocated at once.
+	opsPerChunk = 2048
 )
 
 // A Cache holds the translated code of one address space.
@@ -29,33 +30,34 @@ type Cache struct {
 	// budget counts every instruction that is translated, again if it is rewritten.
 	budget *halt.Budget
 
-	ops []Op
-	// origins holds the address of each operation's instruction.
+	// size counts operations, and free is room for more.
+	size int
+	free []Op
+	// These hold what operations refer to by index.
 	origins []uint64
 	calls   []func(*CPU)
-	edges   []edge
-	blocks  map[uint64]block
+	exits   []exit
+
+	blocks map[uint64]*block
 	// pages holds the addresses of the blocks that were read from each page.
 	pages map[uint64][]uint64
 	// recent spares indirect jumps a look-up in blocks.
-	recent [recentSize]shortcut
+	recent  [recentSize]shortcut
+	builder Builder
 }
 
-// A block is a range of operations, and the head of the list of edges linked to it.
-type block struct{ first, end, incoming int32 }
-
-// An edge leads from a branch to an address.
-type edge struct {
-	target  uint64
-	from    int32
-	sibling int32
-	taken   bool
+type block struct {
+	ops []Op
+	// incoming holds the links of the branches that lead here.
+	incoming []**Op
 }
 
-// A shortcut's tag is the complement of its address, so that a zero one is empty.
+// An exit holds the addresses that a branch may go to.
+type exit struct{ taken, next uint64 }
+
 type shortcut struct {
-	tag uint64
-	op  int32
+	pc uint64
+	op *Op
 }
 
 // NewCache returns the cache for a space, which can have only one.
@@ -78,90 +80,95 @@ func (c *Cache) Release() {
 }
 
 func (c *Cache) reset() {
-	c.space.Pool().Budget.Refund(int64(len(c.ops)) * opSize)
-	c.ops, c.origins, c.calls, c.edges = c.ops[:0], c.origins[:0], nil, c.edges[:0]
-	c.blocks, c.pages = map[uint64]block{}, map[uint64][]uint64{}
+	c.space.Pool().Budget.Refund(int64(c.size) * opSize)
+	c.size, c.free, c.origins, c.calls, c.exits = 0, nil, nil, nil, nil
+	c.blocks, c.pages = map[uint64]*block{}, map[uint64][]uint64{}
 	clear(c.recent[:])
 }
 
 func (c *Cache) shortcut(pc uint64) *shortcut { return &c.recent[(pc^pc>>13)%recentSize] }
 
-func (c *Cache) slot(e edge) *int32 {
-	if e.taken {
-		return &c.ops[e.from].Aux
-	}
-	return &c.ops[e.from].next
-}
-
 // find returns the first operation of the block at pc.
-func (c *Cache) find(pc uint64) (int32, error) {
+func (c *Cache) find(pc uint64) (*Op, error) {
 	recent := c.shortcut(pc)
-	if recent.tag == ^pc && recent.tag != 0 {
-		return recent.op, nil
+	if recent.pc != pc || recent.op == nil {
+		found, err := c.block(pc)
+		if err != nil {
+			return nil, err
+		}
+		*recent = shortcut{pc, &found.ops[0]}
 	}
+	return recent.op, nil
+}
+
+// link makes a branch lead straight to the block at pc, and returns its first operation.
+func (c *Cache) link(link **Op, pc uint64) (*Op, error) {
 	found, err := c.block(pc)
-	if err == nil {
-		*recent = shortcut{^pc, found.first}
-	}
-	return found.first, err
-}
-
-// link makes an edge lead straight to its block, and returns the first operation.
-func (c *Cache) link(index int32) (int32, error) {
-	target := c.edges[index].target
-	found, err := c.block(target)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	c.edges[index].sibling, found.incoming = found.incoming, index
-	c.blocks[target] = found
-	*c.slot(c.edges[index]) = found.first
-	return found.first, nil
+	found.incoming = append(found.incoming, link)
+	*link = &found.ops[0]
+	return *link, nil
 }
 
-// block translates the block at start if need be. It ends at a branch, or with its page.
-func (c *Cache) block(start uint64) (block, error) {
-	if found, ok := c.blocks[start]; ok {
+// block translates the block at start if need be.
+func (c *Cache) block(start uint64) (*block, error) {
+	if found := c.blocks[start]; found != nil {
 		return found, nil
 	}
-	code, err := c.space.Fetch(start)
-	if err != nil {
-		return block{}, err
-	}
-	b := &Builder{PC: start, cache: c, first: len(c.ops)}
-	region, _ := c.space.Find(start)
-	for !b.ended {
-		b.count++
-		before := len(c.ops)
-		length := c.translate(b, code)
-		if length == 0 {
-			if length, err = c.translateAcrossPages(b, code, start); err != nil && b.count == 1 {
-				return block{}, err
-			}
-		}
-		// Code that can be rewritten needs an operation for every instruction, to mark stale.
-		if len(c.ops) == before && !b.ended && region.Protection&memory.Write != 0 {
-			b.Emit(Op{Code: Move, D: Zero, A: Zero})
-		}
-		b.PC += uint64(length)
-		code = code[min(length, len(code)):]
-		if !b.ended && (err != nil || len(code) == 0 || b.count == maxBlock) {
-			b.Jump(b.PC)
-		}
+	b := &c.builder
+	*b = Builder{PC: start, cache: c, ops: b.ops[:0]}
+	if err := c.read(b); err != nil {
+		return nil, err
 	}
 	c.watch(start, min(b.PC, memory.RoundDown(start)+memory.PageSize), start)
 	const translationWork = 200
 	c.budget.Spend(int64(b.count))
 	c.space.Pool().Work += int64(b.count) * translationWork
-	c.space.Pool().Budget.Spend(int64(len(c.ops)-b.first) * opSize)
-	made := block{first: int32(b.first), end: int32(len(c.ops)), incoming: noEdge}
+	c.space.Pool().Budget.Spend(int64(len(b.ops)) * opSize)
+	c.size += len(b.ops)
+	if len(c.free) < len(b.ops) {
+		c.free = make([]Op, max(len(b.ops), min(c.size, opsPerChunk)))
+	}
+	made := &block{ops: c.free[:copy(c.free, b.ops)]}
+	c.free = c.free[len(made.ops):]
+	fuse(made.ops)
 	c.blocks[start] = made
 	return made, nil
 }
 
+// read translates instructions up to a branch, or to the end of their page.
+func (c *Cache) read(b *Builder) error {
+	start := b.PC
+	code, writable, err := c.space.Fetch(start)
+	for err == nil && len(code) > 0 && b.count < maxBlock && !b.ended {
+		b.count++
+		before := len(b.ops)
+		length := c.translate(b, code)
+		if length == 0 {
+			length, err = c.translateAcrossPages(b, code, start)
+		}
+		// Code that can be rewritten needs an operation for every instruction, to mark stale.
+		if writable && len(b.ops) == before && !b.ended {
+			b.Emit(Op{Code: Move, D: Zero, A: Zero})
+		}
+		b.PC += uint64(length)
+		code = code[min(length, len(code)):]
+	}
+	// A fault in a later instruction waits until that one starts a block.
+	if b.PC == start {
+		return err
+	}
+	if !b.ended {
+		b.Jump(b.PC)
+	}
+	return nil
+}
+
 func (c *Cache) translateAcrossPages(b *Builder, head []byte, start uint64) (int, error) {
 	boundary := b.PC + uint64(len(head))
-	rest, err := c.space.Fetch(boundary)
+	rest, _, err := c.space.Fetch(boundary)
 	if err != nil {
 		return 0, err
 	}
@@ -179,19 +186,19 @@ func (c *Cache) watch(from, to, start uint64) {
 // dropPage forgets the blocks that were read from a page.
 func (c *Cache) dropPage(page uint64) {
 	for _, start := range c.pages[page] {
-		dropped, ok := c.blocks[start]
-		if !ok {
+		dropped := c.blocks[start]
+		if dropped == nil {
 			continue
 		}
 		delete(c.blocks, start)
 		*c.shortcut(start) = shortcut{}
-		for index := dropped.incoming; index != noEdge; index = c.edges[index].sibling {
-			*c.slot(c.edges[index]) = ^index
+		for _, link := range dropped.incoming {
+			*link = nil
 		}
 		// The block may be running. It finishes its instruction, and then leaves.
-		for i := dropped.first + 1; i < dropped.end; i++ {
-			if c.origins[i] != c.origins[i-1] {
-				c.ops[i].Code = stale
+		for i := 1; i < len(dropped.ops); i++ {
+			if dropped.ops[i].origin != dropped.ops[i-1].origin {
+				dropped.ops[i].Code = stale
 			}
 		}
 	}

@@ -61,40 +61,33 @@ func (c *CPU) Memory() *memory.Space { return c.Code.space }
 // or what an instruction raised, and PC is that instruction's.
 func (c *CPU) Run() error {
 	code := c.Code
-	if len(code.ops) > maxOps {
+	if code.size > maxOps {
 		code.reset()
 	}
-	ip, err := code.find(c.PC)
-	for err == nil {
-		var between bool
-		ip, between = c.interpret(ip)
-		switch {
-		case !between:
-			ip, err = c.step(ip)
-		case ip >= 0:
-			c.PC = code.origins[ip]
-			return nil
-		default:
-			c.PC = code.edges[^ip].target
-			if c.Fuel <= 0 {
-				return nil
-			}
-			ip, err = code.link(^ip)
+	op, err := code.find(c.PC)
+	for op != nil {
+		var link **Op
+		op, link = c.interpret(op)
+		if link == nil {
+			op, err = c.step(op)
+			continue
 		}
-	}
-	if errors.Is(err, errPreempted) {
-		return nil
+		c.PC = code.exits[op.Aux].next
+		if link == &op.taken {
+			c.PC = code.exits[op.Aux].taken
+		}
+		if c.Fuel <= 0 {
+			return nil
+		}
+		op, err = code.link(link, c.PC)
 	}
 	return err
 }
 
-var errPreempted = errors.New("out of fuel")
-
-// step does an operation that interpret leaves to it, and returns the next.
-func (c *CPU) step(ip int32) (int32, error) {
+// step does an operation that interpret leaves to it, and returns the next, or
+// nil if Run is to return.
+func (c *CPU) step(op *Op) (next *Op, err error) {
 	code := c.Code
-	op := code.ops[ip]
-	var err error
 	switch op.Code {
 	case call:
 		code.calls[op.Aux](c)
@@ -102,22 +95,23 @@ func (c *CPU) step(ip int32) (int32, error) {
 	case jumpTo:
 		return c.resume(c.R[op.A], op.count)
 	case stale:
-		return c.resume(code.origins[ip], op.count)
+		return c.resume(code.origins[op.origin], op.count)
 	default:
-		err = c.access(&op)
+		err = c.access(*op)
 	}
 	if err != nil {
-		c.PC = code.origins[ip]
+		c.PC = code.origins[op.origin]
 		c.Fuel -= int64(op.count)
+		return nil, err
 	}
-	return ip + 1, err
+	return op.next, nil
 }
 
-func (c *CPU) resume(pc uint64, count uint8) (int32, error) {
+func (c *CPU) resume(pc uint64, count uint8) (*Op, error) {
 	c.PC = pc
 	c.Fuel -= int64(count)
 	if c.Fuel <= 0 {
-		return 0, errPreempted
+		return nil, nil
 	}
 	return c.Code.find(pc)
 }
@@ -127,11 +121,13 @@ var accessSizes = [...]int{
 	Store8: 1, Store16: 2, Store32: 4, Store64: 8, Store128: 16, Push: 8, Pop: 8,
 }
 
-// access does a load or store that the TLB could not serve.
-func (c *CPU) access(op *Op) error {
+// access does a load or store that the TLB could not serve. It takes a copy of the
+// operation, which a store may make stale.
+func (c *CPU) access(op Op) error {
+	op.Code = op.Code.plain()
 	var buffer [16]byte
 	data := buffer[:accessSizes[op.Code]]
-	address := c.address(op)
+	address := c.address(&op)
 	value := c.R[op.D] + uint64(op.Aux)
 	switch op.Code {
 	case Push:

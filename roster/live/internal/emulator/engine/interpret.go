@@ -47,17 +47,15 @@ func at(entry *memory.TLBEntry, address uint64) *[16]byte {
 	return (*[16]byte)(entry.Page[offset : offset+16 : offset+16])
 }
 
-// interpret runs from the operation at start, and returns the first that it has not
-// done. It stops between blocks if an edge is not linked or the fuel is spent, and
-// else at an operation that needs [CPU.step].
+// interpret runs from op. It returns an operation that it leaves to [CPU.step], or a
+// branch and the link that it took, if that leads nowhere yet or the fuel is spent.
 //
 // Nearly all time is spent here. The function calls nothing that is not inlined,
 // which keeps its variables in registers.
-func (c *CPU) interpret(start int32) (next int32, between bool) {
+func (c *CPU) interpret(op *Op) (*Op, **Op) {
 	code := c.Code
-	ops, space, ip := code.ops, code.space, int(start)
-	for uint(ip) < uint(len(ops)) {
-		op := &ops[ip]
+	reads, writes := &code.space.Reads, &code.space.Writes
+	for {
 		switch op.Code {
 		case Move:
 			c.R[op.D] = c.R[op.A] + op.Imm
@@ -157,111 +155,151 @@ func (c *CPU) interpret(start int32) (next int32, between bool) {
 
 		case Load8:
 			address := c.address(op)
-			entry := space.Reads.Entry(address)
+			entry := reads.Entry(address)
 			if !entry.Holds(address, 1) {
-				goto leave
+				return op, nil
 			}
 			c.R[op.D] = uint64(at(entry, address)[0])
 		case Load16:
 			address := c.address(op)
-			entry := space.Reads.Entry(address)
+			entry := reads.Entry(address)
 			if !entry.Holds(address, 2) {
-				goto leave
+				return op, nil
 			}
 			c.R[op.D] = uint64(le.Uint16(at(entry, address)[:]))
 		case Load32:
 			address := c.address(op)
-			entry := space.Reads.Entry(address)
+			entry := reads.Entry(address)
 			if !entry.Holds(address, 4) {
-				goto leave
+				return op, nil
 			}
 			c.R[op.D] = uint64(le.Uint32(at(entry, address)[:]))
 		case Load32Signed:
 			address := c.address(op)
-			entry := space.Reads.Entry(address)
+			entry := reads.Entry(address)
 			if !entry.Holds(address, 4) {
-				goto leave
+				return op, nil
 			}
 			c.R[op.D] = uint64(int32(le.Uint32(at(entry, address)[:])))
 		case Load64:
 			address := c.address(op)
-			entry := space.Reads.Entry(address)
+			entry := reads.Entry(address)
 			if !entry.Holds(address, 8) {
-				goto leave
+				return op, nil
 			}
 			c.R[op.D] = le.Uint64(at(entry, address)[:])
 		case Load128:
 			address := c.address(op)
-			entry := space.Reads.Entry(address)
+			entry := reads.Entry(address)
 			if !entry.Holds(address, 16) {
-				goto leave
+				return op, nil
 			}
 			data := at(entry, address)
 			c.R[op.D], c.R[op.high()] = le.Uint64(data[:]), le.Uint64(data[8:])
 		case Store8:
 			address := c.address(op)
-			entry := space.Writes.Entry(address)
+			entry := writes.Entry(address)
 			if !entry.Holds(address, 1) {
-				goto leave
+				return op, nil
 			}
 			at(entry, address)[0] = uint8(c.R[op.D] + uint64(op.Aux))
 		case Store16:
 			address := c.address(op)
-			entry := space.Writes.Entry(address)
+			entry := writes.Entry(address)
 			if !entry.Holds(address, 2) {
-				goto leave
+				return op, nil
 			}
 			le.PutUint16(at(entry, address)[:], uint16(c.R[op.D]+uint64(op.Aux)))
 		case Store32:
 			address := c.address(op)
-			entry := space.Writes.Entry(address)
+			entry := writes.Entry(address)
 			if !entry.Holds(address, 4) {
-				goto leave
+				return op, nil
 			}
 			le.PutUint32(at(entry, address)[:], uint32(c.R[op.D]+uint64(op.Aux)))
 		case Store64:
 			address := c.address(op)
-			entry := space.Writes.Entry(address)
+			entry := writes.Entry(address)
 			if !entry.Holds(address, 8) {
-				goto leave
+				return op, nil
 			}
 			le.PutUint64(at(entry, address)[:], c.R[op.D]+uint64(op.Aux))
 		case Store128:
 			address := c.address(op)
-			entry := space.Writes.Entry(address)
+			entry := writes.Entry(address)
 			if !entry.Holds(address, 16) {
-				goto leave
+				return op, nil
 			}
 			data := at(entry, address)
 			le.PutUint64(data[:], c.R[op.D])
 			le.PutUint64(data[8:], c.R[op.high()])
 		case Push:
 			address := c.R[op.A] - 8
-			entry := space.Writes.Entry(address)
+			entry := writes.Entry(address)
 			if !entry.Holds(address, 8) {
-				goto leave
+				return op, nil
 			}
 			le.PutUint64(at(entry, address)[:], c.R[op.D]+op.Imm)
 			c.R[op.A] = address
 		case Pop:
 			address := c.R[op.A]
-			entry := space.Reads.Entry(address)
+			entry := reads.Entry(address)
 			if !entry.Holds(address, 8) {
-				goto leave
+				return op, nil
 			}
 			c.R[op.A] = address + 8
 			c.R[op.D] = le.Uint64(at(entry, address)[:])
 
+		case loadWord:
+			address := c.R[op.A] + op.Imm
+			entry := reads.Entry(address)
+			if !entry.Holds(address, 8) {
+				return op, nil
+			}
+			c.R[op.D] = le.Uint64(at(entry, address)[:])
+		case storeWord:
+			address := c.R[op.A] + op.Imm
+			entry := writes.Entry(address)
+			if !entry.Holds(address, 8) {
+				return op, nil
+			}
+			le.PutUint64(at(entry, address)[:], c.R[op.D]+uint64(op.Aux))
+		case pushes:
+			top, end := c.R[op.A], op.taken
+			address := top - uint64(op.Aux)
+			entry := writes.Entry(address)
+			if !entry.Holds(address, uint64(op.Aux)) {
+				return op, nil
+			}
+			c.R[op.A] = address
+			for ; op != end; op = op.next {
+				top -= 8
+				le.PutUint64(at(entry, top)[:], c.R[op.D]+op.Imm)
+			}
+			continue
+		case pops:
+			address, end := c.R[op.A], op.taken
+			entry := reads.Entry(address)
+			if !entry.Holds(address, uint64(op.Aux)) {
+				return op, nil
+			}
+			c.R[op.A] = address + uint64(op.Aux)
+			for ; op != end; op = op.next {
+				c.R[op.D] = le.Uint64(at(entry, address)[:])
+				address += 8
+			}
+			continue
+
 		case jump:
 			goto taken
 		case jumpTo:
-			target := c.R[op.A]
-			recent := code.shortcut(target)
-			if recent.tag != ^target || recent.tag == 0 {
-				goto leave
+			recent := code.shortcut(c.R[op.A])
+			if recent.pc != c.R[op.A] || recent.op == nil || c.Fuel <= int64(op.count) {
+				return op, nil
 			}
-			ip = int(recent.op)
-			goto retire
+			c.Fuel -= int64(op.count)
+			op = recent.op
+			continue
 		case branchIf:
 			if op.Imm>>(c.flags[0].conditional()&15)&1 != 0 {
 				goto taken
@@ -315,29 +353,29 @@ func (c *CPU) interpret(start int32) (next int32, between bool) {
 			}
 			goto notTaken
 		default:
-			goto leave
+			return op, nil
 		}
-		ip++
+		op = op.next
 		continue
 
 	unshifted:
 		c.R[op.D] = op.Width.Unsigned(c.R[op.A])
-		ip++
+		op = op.next
+		continue
+	taken:
+		c.Fuel -= int64(op.count)
+		if c.Fuel <= 0 || op.taken == nil {
+			return op, &op.taken
+		}
+		op = op.taken
 		continue
 	notTaken:
-		ip = int(op.next)
-		goto retire
-	taken:
-		ip = int(op.Aux)
-	retire:
 		c.Fuel -= int64(op.count)
-		if c.Fuel <= 0 {
-			break
+		if c.Fuel <= 0 || op.next == nil {
+			return op, &op.next
 		}
+		op = op.next
 	}
-	return int32(ip), true
-leave:
-	return int32(ip), false
 }
 
 // MultiplySigned returns the 128-bit product of a and b.

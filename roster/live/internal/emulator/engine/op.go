@@ -98,6 +98,12 @@ const (
 	branchLessOrEqual
 	branchTestZero // Test, then branch
 
+	// These stand for others, once a block is complete: see fuse.
+	loadWord
+	storeWord
+	pushes
+	pops
+
 	call
 	stale // the instruction has been overwritten
 )
@@ -115,10 +121,12 @@ type Op struct {
 	// count is that of the block's instructions, up to and including this one.
 	count uint8
 	Imm   uint64
-	// A branch goes to the op at Aux if it is taken, and else to that at next. Until
-	// then each is the complement of an index into the cache's edges.
-	Aux  int32
-	next int32
+	Aux   int32
+	// origin is an index into the cache's addresses of instructions.
+	origin int32
+	// A branch goes to taken or to next, each of which is nil until it is linked.
+	// Pointers keep the interpreter's dispatch shorter than indexes do.
+	next, taken *Op
 }
 
 // high is the register that holds the high half of a 128-bit load or store.

@@ -19,13 +19,14 @@ func lines(address uint64, size int) uint64 {
 	return (2<<last - 1) &^ (1<<first - 1)
 }
 
-// Fetch returns the code from address to the end of its page.
-func (s *Space) Fetch(address uint64) ([]byte, error) {
+// Fetch returns the code from address to the end of its page, and whether the guest may write it.
+func (s *Space) Fetch(address uint64) (code []byte, writable bool, err error) {
 	f, err := s.resolve(address, Execute)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return f.page.window(address, PageSize), nil
+	r, _ := s.Find(address)
+	return f.page.window(address, PageSize), r.Protection&Write != 0, nil
 }
 
 // Watch has CodeChanged called when fetched bytes, all of one page, change.
