@@ -160,3 +160,22 @@ func FuzzRun(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkLoop gives the time for one instruction of each kind of loop.
+func BenchmarkLoop(b *testing.B) {
+	for name, body := range map[string][]uint32{
+		"integer": {0xf9400422, 0x8b020000, 0xa9010820, 0xf1000463},             // ldr, add, stp, subs
+		"bits":    {0xdac00062, 0xdac01042, 0xf1000463},                         // rbit, clz, subs
+		"strlen":  {0x4c407021, 0x4e209822, 0x6e22a442, 0x0f0c8442, 0x9e660042}, // ld1, cmeq, umaxp, shrn, fmov
+		"float":   {0x9e620061, 0x1e611802, 0x1f420020, 0xf1000463},             // scvtf, fdiv, fmadd, subs
+	} {
+		b.Run(name, func(b *testing.B) {
+			c := newCPU()
+			load(b, c, append(body, 0x18000000-uint32(len(body)))...) // b, to the start
+			c.R[1], c.Fuel = dataPage, int64(b.N)
+			if err := c.Run(); err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+}

@@ -49,6 +49,18 @@ func (i instruction) choose(w engine.Width, d, a, b engine.Reg) {
 	i.Emit(engine.Op{Code: engine.Select, Width: w, D: d, A: a, B: b, Imm: uint64(i.condition(12))})
 }
 
+// slowCall emits a call that takes about as long as many instructions, and counts
+// them, so that a loop of such calls meets the budget in good time.
+func (i instruction) slowCall(work int, f func(*engine.CPU)) {
+	i.Call(func(c *engine.CPU) {
+		c.Memory().Pool().Work += int64(work)
+		f(c)
+	})
+}
+
+// The work of one operation on a lane, in instructions.
+const integerWork, floatWork = 2, 8
+
 // compute emits d = f(Rn, Rm) as a call.
 func (i instruction) compute(f func(w engine.Width, a, b uint64) uint64) {
 	w, d, n, m := i.width(), i.target(rd), i.source(rn), i.source(rm)

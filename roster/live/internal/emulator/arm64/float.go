@@ -8,7 +8,7 @@ func (i instruction) precision() engine.Width { return sized(2 + i.field(22, 22)
 // scalar emits a call that leaves one value in Vd, and clears the rest.
 func (i instruction) scalar(w engine.Width, f func(lane) uint64) bool {
 	d := i.vector(rd)
-	i.Call(func(c *engine.CPU) { c.R[d], c.R[d+1] = w.Unsigned(f(lane{cpu: &c.State, w: w})), 0 })
+	i.slowCall(floatWork, func(c *engine.CPU) { c.R[d], c.R[d+1] = w.Unsigned(f(lane{cpu: &c.State, w: w})), 0 })
 	return true
 }
 

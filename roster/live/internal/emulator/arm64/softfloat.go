@@ -125,7 +125,8 @@ func (l lane) pack(n number) uint64 { return l.round(n, l.rounding()) }
 // round encodes a number whose lowest bit is set if any below it were.
 func (l lane) round(n number, mode rounding) uint64 {
 	fraction, bias := l.format()
-	sign, infinite, biased := l.signBit()*bitOf(n.negative), uint64(2*bias+1)<<fraction, n.exponent+bias
+	sign, biased := l.signBit()*bitOf(n.negative), n.exponent+bias
+	infinityBits := uint64(2*bias+1) << fraction
 	switch {
 	case n.class == signalingNaN:
 		l.raise(invalid)
@@ -134,9 +135,9 @@ func (l lane) round(n number, mode rounding) uint64 {
 		if l.cpu.R[fpcr]&useDefaultNaN != 0 {
 			sign, n.mantissa = 0, 0
 		}
-		return sign | infinite | (1<<63|n.mantissa)>>(64-fraction)
-	case n.class != finite:
-		return sign | infinite
+		return sign | infinityBits | (1<<63|n.mantissa)>>(64-fraction)
+	case n.class == infinite:
+		return sign | infinityBits
 	case n.isZero():
 		return sign
 	case biased < 1 && l.flushes():
@@ -147,9 +148,9 @@ func (l lane) round(n number, mode rounding) uint64 {
 	// The mantissa's top bit adds one to the exponent, and so does a carry out of it.
 	magnitude := uint64(min(max(biased-1, 0), 2*bias))<<fraction + kept
 	switch {
-	case magnitude >= infinite:
+	case magnitude >= infinityBits:
 		l.raise(overflow | inexact)
-		return sign | (infinite - bitOf(mode != toNearest && !mode.away(n.negative)))
+		return sign | (infinityBits - bitOf(mode != toNearest && !mode.away(n.negative)))
 	case lost:
 		l.raise(inexact | underflow*bitOf(biased < 1))
 	}

@@ -72,7 +72,7 @@ func (i instruction) listed(k uint64) engine.Reg { return vectorAt(i.field(4, 0)
 // accessLanes emits a transfer of count lanes of each register, which alternate in memory.
 func (i instruction) accessLanes(w engine.Width, registers uint64, first, count int) {
 	load, base, list, size := i.bit(22), i.orSP(rn), i.field(4, 0), int(w.Bits()/8)
-	i.Call(func(c *engine.CPU) {
+	i.slowCall(int(registers)*count*integerWork, func(c *engine.CPU) {
 		var buffer [64 + 16]byte
 		data := buffer[:int(registers)*count*size]
 		if load && !c.Check(c.Memory().Read(c.R[base], data)) {

@@ -56,13 +56,12 @@ type operand struct {
 
 // element returns a lane of the registers that start at r.
 func element(s *engine.State, r engine.Reg, w engine.Width, index int) uint64 {
-	bit := uint64(index) * w.Bits()
-	return w.Unsigned(s.R[r+engine.Reg(bit/64)] >> (bit % 64))
+	r, low := locate(r, w, uint64(index))
+	return w.Unsigned(s.R[r] >> low)
 }
 
 func (o operand) read(l lane, index int) uint64 {
-	bit := uint64(o.first+index*o.step) * o.w.Bits()
-	return l.extend(o.w, l.cpu.R[o.r+engine.Reg(bit/64)]>>(bit%64))
+	return l.extend(o.w, element(l.cpu, o.r, o.w, o.first+index*o.step))
 }
 
 func (i instruction) isScalar() bool { return i.bit(28) }
@@ -84,15 +83,15 @@ func (i instruction) clearUnused(r engine.Reg) {
 	}
 }
 
-// find returns the row for an opcode of five bits.
-func (i instruction) find(table []operation, opcode uint64) (op operation) {
+// find returns the row for an opcode of five bits, or one that allows no size.
+func (i instruction) find(table []operation, opcode uint64) operation {
 	key := uint32(i.field(29, 29)<<7|i.field(23, 22)<<5|opcode) << 24
 	for _, op := range table {
 		if op.matches(key) {
 			return op
 		}
 	}
-	return op
+	return operation{}
 }
 
 // size is that of the narrowest lanes, unless an immediate gives it.
@@ -155,7 +154,11 @@ func (i instruction) concatenate() engine.Reg {
 // eachLane emits a call that fills count lanes of d, and clears those above them.
 func (i instruction) eachLane(op operation, count int, d, a, b operand) {
 	f, isSigned := op.f, op.form&signed != 0 || !i.bit(29)
-	i.Call(func(c *engine.CPU) {
+	work := integerWork
+	if op.form&float != 0 {
+		work = floatWork
+	}
+	i.slowCall(count*work, func(c *engine.CPU) {
 		var result [2]uint64
 		if d.first != 0 {
 			result[0] = c.R[d.r]
@@ -196,8 +199,9 @@ func (i instruction) shiftImmediate() bool {
 	// The immediate's highest bit gives the size, and the rest the distance.
 	size := uint64(bits.Len64(imm) - 4)
 	distance := imm - 16<<size
-	if opcode := i.field(15, 11); opcode == 0b01010 || opcode == 0b01100 || opcode == 0b01110 || opcode == 0b10100 {
-		distance = imm - 8<<size // to the left
+	switch i.field(15, 11) {
+	case 0b01010, 0b01100, 0b01110, 0b10100: // to the left
+		distance = imm - 8<<size
 	}
 	i.set(temp, distance)
 	return i.lanewise(i.find(shiftOperations, i.field(15, 11)), size, inEveryLane(temp))

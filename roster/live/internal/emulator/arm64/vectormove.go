@@ -147,7 +147,7 @@ func (i instruction) copyLane() bool {
 // shuffle emits the filling of each lane of Vd with one of those of Vn and Vm.
 func (i instruction) shuffle(w engine.Width, from func(k int) int) {
 	d, source := i.vector(rd), i.concatenate()
-	i.Call(func(c *engine.CPU) {
+	i.slowCall(lanes.Count(w)*integerWork, func(c *engine.CPU) {
 		lanes.Build(w, func(k int) uint64 { return element(&c.State, source, w, from(k)) }).Put(&c.State, d)
 	})
 	i.clearUnused(d)
@@ -200,7 +200,7 @@ func (i instruction) tableLookup() bool {
 	for k := range registers {
 		i.moveVector(scratch+2*engine.Reg(k), vectorAt(i.field(9, 5)+k))
 	}
-	i.Call(func(c *engine.CPU) {
+	i.slowCall(16*integerWork, func(c *engine.CPU) {
 		lanes.Build(engine.W8, func(k int) uint64 {
 			if index := element(&c.State, m, engine.W8, k); index < 16*registers {
 				return element(&c.State, scratch, engine.W8, int(index))
