@@ -352,7 +352,7 @@ func (c *CPU) interpret(op *Op) (*Op, **Op) {
 				goto taken
 			}
 			goto notTaken
-		default:
+		case call, stale:
 			return op, nil
 		}
 		op = op.next
