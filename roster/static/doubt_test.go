@@ -25,6 +25,8 @@ func TestWhatIsNotProvenIsNotComplete(t *testing.T) {
 		"either credential":         {serving(`const { A_KEY, B_KEY } = process.env; if (!A_KEY && !B_KEY) process.exit(1); add(A_KEY ? "a" : "b");`), "", "depend on which"},
 		"a server deep within":      {serving(`import wrap from "lib"; add("a"); wrap({ a: { b: { c: { d: [{ server }] } } } });`), "a", ""},
 		"the last of many attempts": {serving(`const attempt = (n) => Math.random() > 0.5 ? 0 : n < 30 ? attempt(n + 1) : add("offline"); add("z"); attempt(0);`), "z", "whether some tools"},
+		"a chain of flags":          {serving(`let a, b, c; for (const _ of String(Date.now())) { if (b) c = true; if (a) b = true; a = true; } add("z"); if (c) add("third");`), "z", "whether some tools"},
+		"a counter outside":         {serving(`let n = 0; const go = () => Math.random() > 0.5 ? 0 : ++n > 20 ? add("offline") : go(); add("z"); go();`), "z", "whether some tools"},
 		"one of many functions":     {serving(table + `() => add(name); add("z"); table[String(Date.now())]?.();`), "z", "which of many"},
 		"one of many objects":       {serving(table + `({ on: true }); add("z"); (table[String(Date.now())] ?? {}).on = false; if (table.c.on) add("c");`), "z", "whether some tools"},
 		"one of many lists":         {serving(table + `[]; add("z"); table[String(Date.now())]?.push("c"); table.c.forEach((name) => add(name));`), "z", "name of a tool"},
@@ -83,4 +85,10 @@ func TestStartUpScripts(t *testing.T) {
 			t.Errorf("%s gives %s, want %s: %v", script, got, want, r.Gaps)
 		}
 	}
+}
+
+func TestRemovedFolder(t *testing.T) {
+	r := read(t, serving(`import fs from "fs"; fs.writeFileSync("d/new", ""); fs.rmSync("d", { recursive: true });
+		fs.mkdirSync("d"); fs.writeFileSync("d/last", ""); fs.readdirSync("d").forEach((name) => add(name));`).with("d/old", ""), static.Options{})
+	wantNames(t, "tools", r.Tools, "last")
 }

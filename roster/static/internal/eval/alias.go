@@ -66,8 +66,14 @@ func (m *Machine) writeAliases(target, key Value) {
 // the program's own.
 func (m *Machine) callAliases(fn *Unknown, this Value) {
 	receivers := m.aliases(this)
-	if m.mentionsServer(append(m.aliases(fn), receivers...)) {
+	callees := m.aliases(fn)
+	if m.mentionsServer(slices.Concat(callees, receivers)) {
 		m.Gap("it is not known which of many functions is called", fn)
+	}
+	for _, v := range callees {
+		if f, ok := v.(*Func); ok && f.Code != nil && !f.File.Model {
+			receivers = append(receivers, m.captured(f)...)
+		}
 	}
 	for _, v := range receivers {
 		if _, isList := v.(*List); isList {

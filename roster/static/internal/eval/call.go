@@ -189,7 +189,7 @@ func (m *Machine) cutOff(fn *Func, c *Call) Value {
 	u := m.Derive(Any, c.Args...)
 	u.What = "a recursion over unknown values"
 	last := &Call{Fn: fn, This: c.This, Args: slices.Clone(c.Args), Named: c.Named}
-	counts := false
+	counts := !slices.ContainsFunc(c.Args, Vague) // then a counter may lie outside
 	for i, arg := range c.Args {
 		if TypeOf(arg) == Number && !Vague(arg) {
 			last.Args[i], counts = m.Derive(Number, u), true
@@ -201,7 +201,8 @@ func (m *Machine) cutOff(fn *Func, c *Call) Value {
 	}
 	fn.widenedAt = fn.active
 	defer func() { fn.widenedAt = 0 }()
-	return m.Call(last)
+	m.repeatedly(u, func() { u.From = append(u.From, m.Call(last)) })
+	return u
 }
 
 // runaway reports whether fn has called itself on ever fewer paths.

@@ -1,17 +1,10 @@
 package eval
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
-// changers start the names of functions that change their first argument.
-var changers = []string{"merge", "deepmerge", "assign", "extend", "defaults", "pull", "remove", "populate", "update"}
-
-// CallUnknown returns the result of calling code that was not read. The code is
-// assumed to return, unless it is Fallible. It may register tools on a server
-// that it is handed, and fill an empty container. The caller decides when the
-// functions that it is handed run: see [Machine.Perhaps].
+// CallUnknown returns the result of calling code that was not read, and notes a
+// server that it is handed. What else that code may do is for the language to say,
+// with [Machine.MayThrow], [Machine.Havoc] and [Machine.Perhaps].
 func (m *Machine) CallUnknown(fn *Unknown, c *Call) *Unknown {
 	result := m.Derive(Any, append([]Value{fn}, c.Args...)...)
 	result.Traits = fn.Traits
@@ -20,10 +13,6 @@ func (m *Machine) CallUnknown(fn *Unknown, c *Call) *Unknown {
 	}
 	if !fn.Inert && !fn.System {
 		m.handed(fn, c)
-		m.mayFill(fn, c)
-	}
-	if fn.Fallible {
-		m.MayThrow(fn)
 	}
 	return result
 }
@@ -109,26 +98,6 @@ func (m *Machine) Havoc(v Value, cause *Unknown) {
 		m.Replace(v, []Item{{Value: m.Derive(Any, cause), Many: true}})
 	case *Object:
 		m.Merge(v, m.Derive(Composite, cause))
-	}
-}
-
-func (m *Machine) mayFill(fn *Unknown, c *Call) {
-	name := strings.ToLower(fn.Name)
-	changes := slices.ContainsFunc(changers, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	for i, arg := range c.Args {
-		changed := changes && i == 0
-		switch arg := arg.(type) {
-		case *List:
-			if more := (Item{Value: m.Derive(Any, fn), Many: true}); changed {
-				m.Scramble(arg, fn, more)
-			} else if len(arg.items) == 0 {
-				m.Append(arg, more)
-			}
-		case *Object:
-			if changed || len(arg.slots)+len(arg.open()) == 0 {
-				m.Merge(arg, m.Derive(Composite, fn))
-			}
-		}
 	}
 }
 

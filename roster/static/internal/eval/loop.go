@@ -10,6 +10,7 @@ import (
 // A loop that some paths leave in each round is followed for this many rounds.
 const (
 	maxEndlessRounds = 4 // where nothing else can end it
+	maxFlagRounds    = 6
 	maxCountedRounds = 200
 	maxLoopQuestions = 100 // or until it has asked this many
 )
@@ -25,12 +26,16 @@ func (m *Machine) repeatedly(cause Value, do func()) {
 	defer func() { m.loopQuestions[site] += m.newest() - asked }()
 	m.When(m.Maybe(cause), func() {
 		m.vague = m.pc
+		flips := m.flips
 		do()
 		// A second round sees what the first made unknown. Nested loops go without,
-		// or the work would double at each level.
-		if outer == cond.True && !m.Explore {
+		// or the work would double at each level, unless a flag has a new value.
+		again := outer == cond.True && !m.Explore
+		for round := 0; round < maxFlagRounds && (again || m.flips > flips && !m.Explore); round++ {
+			again, flips = false, m.flips
 			m.When(m.Maybe(cause), do)
 		}
+		m.Abridged = m.Abridged || m.flips > flips
 	})
 	m.vague = outer
 }

@@ -137,6 +137,7 @@ type Machine struct {
 	questions     []Question // by atom
 	settings      map[string]Value
 	loopQuestions map[Site]cond.Atom // questions asked in the vague rounds of a loop
+	flips         int                // how often such a round gave a flag a new value
 	shrunk        map[cond.Cond]cond.Cond
 }
 

@@ -1,6 +1,10 @@
 package eval
 
-import "github.com/rollcall/rollcall/roster/static/internal/cond"
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/roster/static/internal/cond"
+)
 
 const (
 	maxOpen       = 6  // unknown keys that a lookup tells apart
@@ -44,6 +48,10 @@ func (m *Machine) store(o *Object, i int, v Value) {
 		switch v.(type) {
 		case float64, int, string:
 			v = m.Derive(TypeOf(v), m.Bool(m.vague))
+		case bool:
+			if !slices.ContainsFunc(Alts(old), func(alt Alt) bool { return alt.Value == v || Vague(alt.Value) }) {
+				m.flips++
+			}
 		}
 	}
 	o.slots[i].value = m.Select(m.guard(o), v, old)

@@ -72,8 +72,6 @@ type Traits struct {
 	System bool
 	// Inert code, such as a logger, does nothing with its arguments.
 	Inert bool
-	// Fallible code, such as a request, may throw.
-	Fallible bool
 	// Remote values come from the network.
 	Remote bool
 }

@@ -32,12 +32,15 @@ func (r *resolver) node(c command) *Plan {
 			flags, rest = parseOptions(rest[1:], nodeValued)
 		}
 	}
-	inherited, _ := parseMixed(strings.Fields(c.env["NODE_OPTIONS"]), nodeValued)
+	if !Known(c.env["NODE_OPTIONS"]) {
+		return c.stop(Unknown, "the options of %s are only decided at run time", runtime)
+	}
+	inherited, _ := parseMixed(strings.Fields(strings.ReplaceAll(c.env["NODE_OPTIONS"], `"`, "")), nodeValued)
 	return r.javaScript(c, runtime, append(inherited, flags...), rest)
 }
 
 func (r *resolver) javaScript(c command, runtime string, flags options, rest []string) *Plan {
-	for _, file := range flags.all("--env-file", "--env-file-if-exists") {
+	for _, file := range slices.Backward(flags.all("--env-file", "--env-file-if-exists")) {
 		c = r.envFile(c, cmp.Or(file, ".env"))
 	}
 	p := c.plan(JavaScript)
@@ -205,6 +208,9 @@ func (r *resolver) script(c command, name string, args []string) *Plan {
 	c.dir, c.origin.Path, c.origin.Line = path.Dir(file), file, 0
 	c = c.withPath(imagefs.Upward(c.dir, "node_modules/.bin")...).
 		with("npm_lifecycle_event", name).with("npm_package_name", m.Name).with("npm_package_version", m.Version)
+	if npmrc, _ := r.fs.Read(c.abs(".npmrc")); strings.Contains(string(npmrc), "node-options") {
+		c = c.with("NODE_OPTIONS", Unread)
+	}
 	text, ok := cmp.Or(m.Tasks[name], m.Scripts[name]).(string)
 	switch {
 	case !ok && name == "start":

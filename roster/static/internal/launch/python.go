@@ -103,7 +103,7 @@ func (r *resolver) uv(c command) *Plan {
 		return c.stop(Unknown, "the image starts uv without a program to run")
 	}
 	c.dir = c.abs(flags.get("--directory"))
-	for _, file := range slices.Concat(flags.all("--env-file"), strings.Fields(c.env["UV_ENV_FILE"])) {
+	for _, file := range slices.Backward(slices.Concat(strings.Fields(c.env["UV_ENV_FILE"]), flags.all("--env-file"))) {
 		c = r.envFile(c, file)
 	}
 	switch {

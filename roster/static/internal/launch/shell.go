@@ -37,7 +37,8 @@ func (t truth) not() truth { return [...]truth{maybe: maybe, yes: no, no: yes}[t
 type state struct {
 	vars      map[string]string
 	exported  map[string]bool
-	open      bool // unknown variables may be set
+	missed    map[string]bool // the unset variables that any branch asked for
+	open      bool            // unknown variables may be set
 	exportAll bool
 	args      []string // from $0
 	dir       string
@@ -53,6 +54,14 @@ func (s *state) clone() *state {
 	c := *s
 	c.vars, c.exported = maps.Clone(s.vars), maps.Clone(s.exported)
 	return &c
+}
+
+// needed returns the variables that may have to be set for the checks to pass.
+func (s *state) needed() map[string]bool {
+	if s == nil || !s.failed {
+		return nil
+	}
+	return s.missed
 }
 
 // join returns the state after one of two branches.
@@ -85,6 +94,7 @@ type shell struct {
 	origin    roster.Source
 	inline    bool // the script is not a file of its own, so it has no lines
 	functions map[string]*syntax.Stmt
+	locals    []*syntax.Assign // of the running function
 	// These collect the states that jumped.
 	ended, returned, broke, continued *state
 	ran, background                   []*command
@@ -122,7 +132,7 @@ func (r *resolver) shell(c command) *Plan {
 		}
 		text, sh.origin = string(data), roster.Source{Path: file}
 	}
-	s := &state{vars: maps.Clone(c.env), exported: map[string]bool{}, open: c.envOpen, args: args, dir: c.dir, status: yes}
+	s := &state{vars: maps.Clone(c.env), exported: map[string]bool{}, missed: map[string]bool{}, open: c.envOpen, args: args, dir: c.dir, status: yes}
 	for name := range c.env {
 		s.exported[name] = true
 	}
@@ -143,6 +153,11 @@ func (sh *shell) outcome(c command, end *state) *Plan {
 	var p *Plan
 	for _, server := range last {
 		server.project = c.project
+		for name := range end.needed() {
+			if _, set := server.env[name]; !set {
+				*server = server.with(name, Unread)
+			}
+		}
 		if next := sh.resolve(*server); p == nil {
 			p = next
 		} else {

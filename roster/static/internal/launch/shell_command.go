@@ -47,7 +47,7 @@ func (sh *shell) call(s *state, call *syntax.CallExpr) *state {
 		return s
 	}
 	if body, ok := sh.functions[argv[0]]; ok {
-		return sh.enter(own, argv[1:], func(s *state) *state { return sh.stmt(s, body) })
+		return sh.function(s.clone(), own, call.Assigns, body, argv[1:])
 	}
 	if next, ok := sh.builtin(s, argv[0], argv[1:]); ok {
 		return next
@@ -77,6 +77,25 @@ func (sh *shell) call(s *state, call *syntax.CallExpr) *state {
 		sh.ended = join(sh.ended, s)
 		return nil
 	}
+	return s
+}
+
+// function calls one. Its local variables, and those that are assigned for the
+// call alone, end with it.
+func (sh *shell) function(before, s *state, assigns []*syntax.Assign, body *syntax.Stmt, args []string) *state {
+	outer := sh.locals
+	sh.locals = slices.Clip(assigns)
+	if s = sh.enter(s, args, func(s *state) *state { return sh.stmt(s, body) }); s != nil {
+		s.exportAll = s.exportAll && (len(assigns) == 0 || before.exportAll)
+		for _, local := range sh.locals {
+			name := local.Name.Value
+			s.vars[name], s.exported[name] = before.vars[name], before.exported[name]
+			if _, set := before.vars[name]; !set {
+				delete(s.vars, name)
+			}
+		}
+	}
+	sh.locals = outer
 	return s
 }
 
@@ -120,7 +139,9 @@ func (sh *shell) builtin(s *state, name string, args []string) (*state, bool) {
 		}
 	case "unset":
 		for _, name := range args {
-			delete(s.vars, name)
+			if first != "-f" {
+				delete(s.vars, name)
+			}
 		}
 	case "read", "getopts":
 		for _, name := range args {
@@ -205,11 +226,11 @@ func (sh *shell) output(s *state, name string, args []string) (string, bool) {
 	flags, operands := parseOptions(args, "")
 	operand := strings.Join(operands, " ")
 	switch {
-	case name == "echo":
+	case name == "echo" && len(flags) == 0 && !strings.Contains(operand, `\`):
 		return operand + "\n", true
 	case name == "printf" && len(args) == 2 && (args[0] == "%s" || args[0] == `%s\n`):
-		return args[1] + "\n", true
-	case name == "printf":
+		return args[1] + strings.Repeat("\n", strings.Count(args[0], `\n`)), true
+	case name == "printf" || name == "echo":
 		return Unread, true
 	case !Known(operand + sh.stdin):
 		return "", false

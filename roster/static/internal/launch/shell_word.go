@@ -61,6 +61,7 @@ func (e environ) Get(name string) expand.Variable {
 		value, ok = Unread, true
 	}
 	if !ok {
+		e.missed[name] = true
 		return expand.Variable{}
 	}
 	value = strings.ReplaceAll(value, Unread, unreadMark)
@@ -81,14 +82,14 @@ func (sh *shell) config(s *state) *expand.Config {
 	return &expand.Config{
 		Env: environ{s},
 		CmdSubst: func(w io.Writer, subst *syntax.CmdSubst) error {
-			stdout, last, ran := sh.stdout, s.last, len(sh.ran)
+			stdout, last := sh.stdout, s.last
 			sh.stdout = &strings.Builder{}
 			sh.subshell(s, subst.Stmts...)
 			text := sh.stdout.String()
 			if s.status == maybe || len(text) > maxValue || len(subst.Stmts) == 1 && subst.Stmts[0].Cmd == nil {
 				text = Unread
 			}
-			sh.stdout, s.last, sh.ran = stdout, last, sh.ran[:ran]
+			sh.stdout, s.last = stdout, last
 			_, err := io.WriteString(w, strings.ReplaceAll(text, Unread, unreadMark))
 			return err
 		},
@@ -223,6 +224,9 @@ func (sh *shell) declare(s *state, cmd *syntax.DeclClause) {
 	export := cmd.Variant.Value == "export"
 	for _, arg := range cmd.Args {
 		if arg.Name != nil {
+			if !export && cmd.Variant.Value != "readonly" {
+				sh.locals = append(sh.locals, arg)
+			}
 			if !arg.Naked {
 				sh.assign(s, arg)
 			}

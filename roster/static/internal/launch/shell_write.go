@@ -12,9 +12,9 @@ import (
 )
 
 // utilities are never the server, and change no file that they do not name.
-var utilities = strings.Fields("awk base64 cat chgrp chmod chown cp curl cut date df dig env envsubst find getent grep groupmod head " +
-	"hostname id install jq kill ln logger ls mkdir mktemp mv nc openssl pg_isready pgrep ping printenv ps rm sed seq " +
-	"sleep sort stat tail tee touch tr uname update-ca-certificates usermod wc wget whoami Xvfb")
+var utilities = strings.Fields("awk base64 basename cat chgrp chmod chown cp curl cut date df dig dirname env envsubst find getent grep groupmod head " +
+	"hostname id install jq kill ln logger ls mkdir mktemp mv nc openssl pg_isready pgrep ping printenv ps pwd readlink realpath rm sed seq " +
+	"sleep sort stat tail tee touch tr uname update-ca-certificates usermod wc wget which whoami xargs Xvfb")
 
 // isUtility also holds of a program that only prints its version.
 func isUtility(argv []string) bool {
@@ -22,7 +22,7 @@ func isUtility(argv []string) bool {
 	if len(argv) == 2 && argv[1] == "--version" && launcherFor(name) != nil {
 		return true
 	}
-	runs := name == "env" && len(argv) > 1 || name == "find" && slices.ContainsFunc(argv, func(arg string) bool {
+	runs := (name == "env" || name == "xargs") && len(argv) > 1 || name == "find" && slices.ContainsFunc(argv, func(arg string) bool {
 		return arg == "-delete" || strings.HasPrefix(arg, "-exec")
 	})
 	return slices.Contains(utilities, name) && !runs

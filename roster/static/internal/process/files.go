@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -121,11 +122,16 @@ func (p *Process) original(name eval.Value) eval.Value {
 	} else if info.IsDir() {
 		found = folder{}
 	}
-	for dir := path.Dir(text); dir != "/"; dir = path.Dir(dir) {
-		gone := p.m.Where(p.m.Own(p.written, dir), func(v eval.Value) cond.Cond { return cond.Of(v == removed{}) })
-		found = p.m.Select(gone, removed{}, found)
+	return p.m.Select(p.cleared(text), removed{}, found)
+}
+
+// cleared says when start-up has removed what the image has at a path.
+func (p *Process) cleared(name string) cond.Cond {
+	gone := cond.False
+	for ; name != "/"; name = path.Dir(name) {
+		gone = p.m.Or(gone, p.m.Has(p.m.Own(p.state, stored{name})))
 	}
-	return found
+	return gone
 }
 
 // Kind returns [File], [Folder], Missing or an Unknown.
@@ -199,7 +205,7 @@ func (p *Process) list(dir string) *eval.List {
 	m, present := p.m, map[string]cond.Cond{}
 	entries, _ := p.image.List(dir)
 	for _, entry := range entries {
-		present[entry.Name()] = cond.True
+		present[entry.Name()] = p.cleared(path.Join(dir, entry.Name())).Not()
 	}
 	var unnamed []eval.Item
 	if p.image.TouchedBelow(dir) {
@@ -244,15 +250,34 @@ func (p *Process) Mkdir(name eval.Value) {
 	})
 }
 
-// Remove deletes a file, or a folder with what the image has in it.
-func (p *Process) Remove(name eval.Value) { p.m.Set(p.written, p.resolve(name), removed{}) }
+// Remove deletes a file, a link, or a folder with all that is in it.
+func (p *Process) Remove(name eval.Value) {
+	p.m.Each(p.Abs(name), func(name eval.Value) {
+		if text, ok := name.(string); ok {
+			if _, isLink := p.image.Link(text); isLink {
+				p.MayChangeFiles(p.unknown(eval.Any, "a link that start-up removes"))
+				return
+			}
+			text = p.resolve(text).(string)
+			p.m.Set(p.state, stored{text}, true)
+			for _, e := range p.m.Entries(p.written) {
+				if below, _ := e.Key.(string); strings.HasPrefix(below, text+"/") {
+					p.m.Set(p.written, below, removed{})
+				}
+			}
+		}
+		p.m.Set(p.written, p.resolve(name), removed{})
+	})
+}
 
 // MayChangeFiles notes that the unread code behind cause may change any file.
 func (p *Process) MayChangeFiles(cause *eval.Unknown) { p.note(changer{}, cause) }
 
 // Changed says when a file is no longer as the image has it, so that it must not
 // be loaded from there.
-func (p *Process) Changed(name string) cond.Cond { return p.m.Has(p.m.Own(p.written, name)) }
+func (p *Process) Changed(name string) cond.Cond {
+	return p.m.Or(p.m.Has(p.m.Own(p.written, name)), p.cleared(name))
+}
 
 // Dotenv fills a new object with the variables in the text of a .env file.
 func (p *Process) Dotenv(text string, into *eval.Object) *eval.Object {

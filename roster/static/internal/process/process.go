@@ -20,7 +20,7 @@ type Process struct {
 	image *imagefs.FS
 	plan  *launch.Plan
 
-	state    *eval.Object // under the keys below
+	state    *eval.Object // under the keys below, and stored{} for what was removed
 	written  *eval.Object // by path: its content, folder{} or removed{}
 	unknowns map[string]*eval.Unknown
 	read     map[string]bool
