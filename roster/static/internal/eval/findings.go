@@ -78,6 +78,9 @@ type Gap struct {
 	Reason string
 	// Causes are the vague values behind it.
 	Causes []Value
+	// Astray is set where a model gave up during start-up, and went on with values
+	// that may be wrong. No tool is then certain.
+	Astray bool
 }
 
 // A Failure is a throw or an exit.
@@ -145,8 +148,16 @@ func (m *Machine) Listed(s *Server) { s.Listed = m.Or(s.Listed, m.pc) }
 func (m *Machine) Gap(reason string, causes ...Value) {
 	if m.Running() {
 		m.Spend(10 * allocationCost)
-		m.Gaps = append(m.Gaps, Gap{m.pc, m.Site, reason, causes})
+		astray := m.Frame != nil && m.Frame.File.Model && !m.serves() && !slices.ContainsFunc(causes, isComputed)
+		m.Gaps = append(m.Gaps, Gap{m.pc, m.Site, reason, causes, astray})
 	}
+}
+
+// isComputed reports whether v is an unknown of the program's, and not one that a
+// model made for what it lacks.
+func isComputed(v Value) bool {
+	u, ok := v.(*Unknown)
+	return Vague(v) && (!ok || len(u.From) > 0)
 }
 
 // Assume records something that the reading takes on trust.

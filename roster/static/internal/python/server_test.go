@@ -66,7 +66,9 @@ func examples(t testing.TB) []example {
 				}
 			}
 			if filepath.Base(name) == "gaps.txtar" {
-				e.notes["tools"] = "sure"
+				if _, stated := e.notes["tools"]; !stated {
+					e.notes["tools"] = "sure"
+				}
 				e.files["main.py"] = withServer(e.files["main.py"])
 			}
 			for e.sdk = range strings.FieldsSeq(cmp.Or(e.notes["installed"], "mcp-1.28.1")) {

@@ -23,7 +23,7 @@ type verdict struct {
 	gaps    []roster.Gap
 	size    int // of the definitions that were read
 
-	// doubted is set if the server may not start at all, so that no tool is certain.
+	// doubted is set if the server may not start as it was read, so that no tool is certain.
 	doubted bool
 
 	// doubts could settle the names, and unread the definitions. Callers were
@@ -67,6 +67,7 @@ func (v *verdict) examine() {
 	for _, g := range v.Gaps {
 		if v.exited() || v.Overlap(g.When, v.Alive()) {
 			v.addGap(g.Site, g.Reason, g.Causes...)
+			v.doubted = v.doubted || g.Astray
 		}
 	}
 	v.findTools()
