@@ -56,8 +56,8 @@ func always(f func(*engine.CPU)) func(*instruction) { return func(in *instructio
 const (
 	constantFlags = 0x202
 	directionFlag = 1 << 10
-	// identifyFlag shows that there is a CPUID, by keeping what is written to it.
-	identifyFlag = 1 << 21
+	// probedFlags show that there is a CPUID, by keeping what is written to them.
+	probedFlags = 1<<18 | 1<<21
 )
 
 var statusBits = []struct {
@@ -79,7 +79,7 @@ func setRFLAGS(c *engine.CPU, value uint64) {
 		status |= s.flag.When(value>>s.bit&1 != 0)
 	}
 	c.Flags().Set(status)
-	c.R[otherFlags] = value & (directionFlag | identifyFlag)
+	c.R[otherFlags] = value & (directionFlag | probedFlags)
 }
 
 // The features of x86-64-v2. The level itself asks for MMX, which compilers never use.
