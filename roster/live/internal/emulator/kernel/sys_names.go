@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -80,22 +81,46 @@ func (t *thread) openat(dir, path, flags, mode word) word {
 	case kind == overlay.Directory:
 		failIf(f.writable() || flags&openCreate != 0, errno.EISDIR)
 	case kind != overlay.Regular:
-		f.stream = reopen(f.node)
+		f.stream = t.openStream(f)
 	case flags&openTruncate != 0:
 		t.truncate(f.node, 0)
 	}
 	return t.install(f, 0, flags&openCloseOnExec != 0)
 }
 
-// reopen opens a device, or a pipe by its name in /proc.
-func reopen(node *overlay.Node) stream {
-	switch s := node.Special.(type) {
+// openStream opens a device, a named pipe, or another pipe by its name in /proc.
+func (t *thread) openStream(f *file) stream {
+	switch s := f.node.Special.(type) {
 	case *device:
 		return s
 	case *endpoint:
 		return newEndpoint(s.in, s.out)
+	case *channel:
+		return t.openNamedPipe(s, f)
 	}
 	panic(errno.ENXIO)
+}
+
+// openNamedPipe waits for the other end to be opened.
+func (t *thread) openNamedPipe(c *channel, f *file) stream {
+	nonblocking := f.flags&openNonblocking != 0
+	failIf(nonblocking && !f.readable() && c.readers == 0, errno.ENXIO)
+	var in, out *channel
+	if f.readable() {
+		in = c
+	}
+	if f.writable() {
+		out = c
+	}
+	end := newEndpoint(in, out)
+	c.changes++
+	before := c.changes
+	met := func() bool { return nonblocking || c.readers > 0 && c.writers > 0 || c.changes != before }
+	if failure := attempt(func() { t.wait(met, never, errno.ERESTARTSYS) }); failure != 0 {
+		end.close()
+		fail(failure)
+	}
+	return end
 }
 
 func (t *thread) memfdCreate(_, flags word) word {
@@ -152,6 +177,13 @@ func (t *thread) chdir(node *overlay.Node) word {
 
 func (t *thread) mkdirat(dir, path, mode word) word {
 	t.create(t.place(dir, path, atNoFollow), overlay.Directory, mode)
+	return 0
+}
+
+func (t *thread) mknodat(dir, path, mode word) word {
+	kind := cmp.Or(overlay.Type(mode)&0o170000, overlay.Regular)
+	failIf(kind != overlay.Regular && kind != overlay.Pipe, errno.EPERM)
+	t.create(t.place(dir, path, atNoFollow), kind, mode).Special = t.k.newChannel()
 	return 0
 }
 

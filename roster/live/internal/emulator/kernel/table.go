@@ -64,6 +64,8 @@ func calls() []call {
 		{"fchdir", 81, 50, func(t t, fd word) word { return t.chdir(t.file(fd).node) }},
 		{"mkdir", 83, none, func(t t, path, mode word) word { return t.mkdirat(cwd, path, mode) }},
 		{"mkdirat", 258, 34, t.mkdirat},
+		{"mknod", 133, none, func(t t, path, mode word) word { return t.mknodat(cwd, path, mode) }},
+		{"mknodat", 259, 33, t.mknodat},
 		{"rmdir", 84, none, func(t t, path word) word { return t.unlinkat(cwd, path, atRemoveDir) }},
 		{"unlink", 87, none, func(t t, path word) word { return t.unlinkat(cwd, path, 0) }},
 		{"unlinkat", 263, 35, t.unlinkat},
