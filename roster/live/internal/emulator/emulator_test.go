@@ -216,6 +216,20 @@ func TestCancelling(t *testing.T) {
 	}
 }
 
+// BenchmarkGuest formats Go source, which branches and allocates as a server's start-up does.
+func BenchmarkGuest(b *testing.B) {
+	for _, architecture := range []string{"amd64", "arm64"} {
+		b.Run(architecture, func(b *testing.B) {
+			spec := guest(b, architecture, "parse")
+			var instructions uint64
+			for b.Loop() {
+				instructions += run(b, spec, "").instructions
+			}
+			b.ReportMetric(float64(instructions)/1e6/b.Elapsed().Seconds(), "MIPS")
+		})
+	}
+}
+
 func TestNoPackageImportsAWayToTheHost(t *testing.T) {
 	forbidden := regexp.MustCompile(`^"(C|unsafe|net|os|syscall|plugin|crypto/rand|io/ioutil|path/filepath|(os|golang.org/x/sys)/.*|net/[^n].*)"$`)
 	clock := regexp.MustCompile(`\btime\.(Now|Since|Until|Sleep|After|Tick|New)|\bgo (func|\w+[.(])`)

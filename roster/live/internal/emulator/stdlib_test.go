@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -25,12 +24,12 @@ func TestStandardLibrary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := os.DirFS(filepath.Join(strings.TrimSpace(string(goroot)), "src"))
+	source := os.DirFS(strings.TrimSpace(string(goroot)))
 	forEachArchitecture(t, func(t *testing.T, architecture string) {
 		for pkg := range strings.SplitSeq(*stdlib, ",") {
 			t.Run(pkg, func(t *testing.T) {
 				files := fstest.MapFS{"test": {Data: compile(t, architecture, "test", "-c", "-vet=off", pkg), Mode: 0o755}}
-				for _, folder := range []string{pkg, "testdata", "compress/testdata"} {
+				for _, folder := range []string{"src/" + pkg, "src/testdata", "lib/time"} {
 					copyFolder(t, source, folder, files)
 				}
 				result := run(t, emulator.Spec{
@@ -52,7 +51,7 @@ func copyFolder(t *testing.T, source fs.FS, folder string, files fstest.MapFS) {
 	err := fs.WalkDir(source, folder, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			file := &fstest.MapFile{Mode: 0o644}
-			files[path.Join("src", name)] = file
+			files[name] = file
 			file.Data, err = fs.ReadFile(source, name)
 		}
 		return err

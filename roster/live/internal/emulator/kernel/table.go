@@ -193,6 +193,7 @@ func calls() []call {
 		{"getgroups", 115, 158, succeed},
 		{"setgroups", 116, 159, succeed},
 		{"capget", 125, 90, t.capget},
+		{"capset", 126, 91, succeed},
 
 		// Signals.
 		{"rt_sigaction", 13, 134, t.sigaction},

@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"crypto/rand"
 	"fmt"
+	"go/format"
 	"io"
 	"net"
 	"os"
@@ -87,6 +88,10 @@ var acts = map[string]func(){
 		conn := must(must(net.Listen("tcp", ":8080")).Accept())
 		fmt.Fprintln(conn, conn.LocalAddr())
 		must(io.Copy(conn, conn))
+	},
+	"parse": func() {
+		source := "package p\n" + strings.Repeat("func f(a, b int) string { for i := range a { b += i * 3 }; return fmt.Sprint(a, b) }\n", 2000)
+		must(format.Source([]byte(source)))
 	},
 
 	"spin": func() {
