@@ -17,7 +17,7 @@ const (
 	maxBlock = 200
 	// maxInstruction is the length of the longest, on x86.
 	maxInstruction = 15
-	recentSize     = 1 << 14
+	recentSize     = 1 << 16
 	recentBytes    = recentSize * 16
 	// opsPerChunk is how many are allocated at once.
 	opsPerChunk = 2048
@@ -63,8 +63,8 @@ type shortcut struct {
 // NewCache returns the cache for a space, which can have only one.
 func NewCache(space *memory.Space, translate Translator, budget *halt.Budget) *Cache {
 	space.Pool().Budget.Spend(recentBytes)
-	c := &Cache{space: space, translate: translate, budget: budget}
-	c.reset()
+	space.Pool().Work += recentBytes / 8
+	c := &Cache{space: space, translate: translate, budget: budget, blocks: map[uint64]*block{}, pages: map[uint64][]uint64{}}
 	space.CodeChanged = c.dropPage
 	return c
 }
@@ -74,8 +74,7 @@ func (c *Cache) Space() *memory.Space { return c.space }
 
 // Release returns the cache and its space to their pool.
 func (c *Cache) Release() {
-	c.reset()
-	c.space.Pool().Budget.Refund(recentBytes)
+	c.space.Pool().Budget.Refund(recentBytes + int64(c.size)*opSize)
 	c.space.Release()
 }
 
@@ -86,7 +85,7 @@ func (c *Cache) reset() {
 	clear(c.recent[:])
 }
 
-func (c *Cache) shortcut(pc uint64) *shortcut { return &c.recent[(pc^pc>>13)%recentSize] }
+func (c *Cache) shortcut(pc uint64) *shortcut { return &c.recent[(pc^pc>>16)%recentSize] }
 
 // find returns the first operation of the block at pc.
 func (c *Cache) find(pc uint64) (*Op, error) {

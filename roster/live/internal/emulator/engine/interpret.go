@@ -42,9 +42,9 @@ var flagsOf = func() (table [16]Flags) {
 	return table
 }()
 
-func at(entry *memory.TLBEntry, address uint64) *[16]byte {
+func at(page *memory.Page, address uint64) *[16]byte {
 	offset := address % memory.PageSize
-	return (*[16]byte)(entry.Page[offset : offset+16 : offset+16])
+	return (*[16]byte)(page[offset : offset+16 : offset+16])
 }
 
 // interpret runs from op. It returns an operation that it leaves to [CPU.step], or a
@@ -155,137 +155,137 @@ func (c *CPU) interpret(op *Op) (*Op, **Op) {
 
 		case Load8:
 			address := c.address(op)
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 1) {
 				return op, nil
 			}
-			c.R[op.D] = uint64(at(entry, address)[0])
+			c.R[op.D] = uint64(at(entry.Page, address)[0])
 		case Load16:
 			address := c.address(op)
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 2) {
 				return op, nil
 			}
-			c.R[op.D] = uint64(le.Uint16(at(entry, address)[:]))
+			c.R[op.D] = uint64(le.Uint16(at(entry.Page, address)[:]))
 		case Load32:
 			address := c.address(op)
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 4) {
 				return op, nil
 			}
-			c.R[op.D] = uint64(le.Uint32(at(entry, address)[:]))
+			c.R[op.D] = uint64(le.Uint32(at(entry.Page, address)[:]))
 		case Load32Signed:
 			address := c.address(op)
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 4) {
 				return op, nil
 			}
-			c.R[op.D] = uint64(int32(le.Uint32(at(entry, address)[:])))
+			c.R[op.D] = uint64(int32(le.Uint32(at(entry.Page, address)[:])))
 		case Load64:
 			address := c.address(op)
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 8) {
 				return op, nil
 			}
-			c.R[op.D] = le.Uint64(at(entry, address)[:])
+			c.R[op.D] = le.Uint64(at(entry.Page, address)[:])
 		case Load128:
 			address := c.address(op)
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 16) {
 				return op, nil
 			}
-			data := at(entry, address)
+			data := at(entry.Page, address)
 			c.R[op.D], c.R[op.high()] = le.Uint64(data[:]), le.Uint64(data[8:])
 		case Store8:
 			address := c.address(op)
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, 1) {
 				return op, nil
 			}
-			at(entry, address)[0] = uint8(c.R[op.D] + uint64(op.Aux))
+			at(entry.Page, address)[0] = uint8(c.R[op.D] + uint64(op.Aux))
 		case Store16:
 			address := c.address(op)
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, 2) {
 				return op, nil
 			}
-			le.PutUint16(at(entry, address)[:], uint16(c.R[op.D]+uint64(op.Aux)))
+			le.PutUint16(at(entry.Page, address)[:], uint16(c.R[op.D]+uint64(op.Aux)))
 		case Store32:
 			address := c.address(op)
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, 4) {
 				return op, nil
 			}
-			le.PutUint32(at(entry, address)[:], uint32(c.R[op.D]+uint64(op.Aux)))
+			le.PutUint32(at(entry.Page, address)[:], uint32(c.R[op.D]+uint64(op.Aux)))
 		case Store64:
 			address := c.address(op)
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, 8) {
 				return op, nil
 			}
-			le.PutUint64(at(entry, address)[:], c.R[op.D]+uint64(op.Aux))
+			le.PutUint64(at(entry.Page, address)[:], c.R[op.D]+uint64(op.Aux))
 		case Store128:
 			address := c.address(op)
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, 16) {
 				return op, nil
 			}
-			data := at(entry, address)
+			data := at(entry.Page, address)
 			le.PutUint64(data[:], c.R[op.D])
 			le.PutUint64(data[8:], c.R[op.high()])
 		case Push:
 			address := c.R[op.A] - 8
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, 8) {
 				return op, nil
 			}
-			le.PutUint64(at(entry, address)[:], c.R[op.D]+op.Imm)
+			le.PutUint64(at(entry.Page, address)[:], c.R[op.D]+op.Imm)
 			c.R[op.A] = address
 		case Pop:
 			address := c.R[op.A]
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 8) {
 				return op, nil
 			}
 			c.R[op.A] = address + 8
-			c.R[op.D] = le.Uint64(at(entry, address)[:])
+			c.R[op.D] = le.Uint64(at(entry.Page, address)[:])
 
 		case loadWord:
 			address := c.R[op.A] + op.Imm
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, 8) {
 				return op, nil
 			}
-			c.R[op.D] = le.Uint64(at(entry, address)[:])
+			c.R[op.D] = le.Uint64(at(entry.Page, address)[:])
 		case storeWord:
 			address := c.R[op.A] + op.Imm
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, 8) {
 				return op, nil
 			}
-			le.PutUint64(at(entry, address)[:], c.R[op.D]+uint64(op.Aux))
+			le.PutUint64(at(entry.Page, address)[:], c.R[op.D]+uint64(op.Aux))
 		case pushes:
 			top, end := c.R[op.A], op.taken
 			address := top - uint64(op.Aux)
-			entry := writes.Entry(address)
+			entry := *writes.Entry(address)
 			if !entry.Holds(address, uint64(op.Aux)) {
 				return op, nil
 			}
 			c.R[op.A] = address
 			for ; op != end; op = op.next {
 				top -= 8
-				le.PutUint64(at(entry, top)[:], c.R[op.D]+op.Imm)
+				le.PutUint64(at(entry.Page, top)[:], c.R[op.D]+op.Imm)
 			}
 			continue
 		case pops:
 			address, end := c.R[op.A], op.taken
-			entry := reads.Entry(address)
+			entry := *reads.Entry(address)
 			if !entry.Holds(address, uint64(op.Aux)) {
 				return op, nil
 			}
 			c.R[op.A] = address + uint64(op.Aux)
 			for ; op != end; op = op.next {
-				c.R[op.D] = le.Uint64(at(entry, address)[:])
+				c.R[op.D] = le.Uint64(at(entry.Page, address)[:])
 				address += 8
 			}
 			continue

@@ -20,8 +20,11 @@ type TLBEntry struct {
 // Entry returns the only entry that could hold address.
 func (t *TLB) Entry(address uint64) *TLBEntry { return &t[address/PageSize%tlbSize] }
 
-// Holds reports whether size bytes at address all lie in the entry's page.
-func (e *TLBEntry) Holds(address, size uint64) bool { return e.Tag == (address+size-1)|(PageSize-1) }
+// Holds reports whether size bytes at address all lie in the entry's page. Testing
+// Page spares the caller a nil check, which would read the page's first line.
+func (e TLBEntry) Holds(address, size uint64) bool {
+	return e.Tag == (address+size-1)|(PageSize-1) && e.Page != nil
+}
 
 // forget drops a page from both TLBs.
 func (s *Space) forget(address uint64) {
