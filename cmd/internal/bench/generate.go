@@ -56,16 +56,17 @@ func largeFiles(n int) []ocitest.Layer {
 	return []ocitest.Layer{dataLayer(0, n, 1e6)}
 }
 
+// manyFiles replaces a tenth of its files in a second layer.
 func manyFiles(n int) []ocitest.Layer {
-	return []ocitest.Layer{dataLayer(0, n, 500)}
+	return []ocitest.Layer{dataLayer(0, n, 500), dataLayer(n/2, n/10, 500)}
 }
 
-// manyLayers leaves room for the server's own.
+// manyLayers leaves room for the server's own. Each replaces half of the one beneath.
 func manyLayers(n int) []ocitest.Layer {
 	const filesEach = 400
 	var layers []ocitest.Layer
 	for i := range n - 1 {
-		layers = append(layers, dataLayer(i*filesEach, filesEach, 10_000))
+		layers = append(layers, dataLayer(i*filesEach/2, filesEach, 10_000))
 	}
 	return layers
 }

@@ -6,158 +6,156 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"log"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/rollcall/rollcall/ociread/ocitest"
 )
 
-// tags is how many builds of each server are published, as v1, v2 and so on.
-const tags = 8
-
-// A layout is the way that a server is packed above Debian and its interpreter.
-type layout string
-
-const (
-	ownLayer   layout = "Node, code in a small layer"
-	largeLayer layout = "Node, code and dependencies in one layer"
-	virtualEnv layout = "Python, in a virtual environment"
-)
-
-// A server is a public package, and what its image is known to hold.
+// A server is an npm package at one version, and what it is known to serve.
 type server struct {
-	name   string
-	spec   string // for npm or conda-forge
-	layout layout
-	start  string // the image's Entrypoint
-	source string // a file that declares tool
+	name, pkg, version string
+	// script is its entry point beneath /app, and any arguments.
+	script string
 	tool   string
 	count  int // of all its tools
+	// secret names a variable that it needs, if there is one.
+	secret string
 }
 
-var servers = []server{
-	{"filesystem", "@modelcontextprotocol/server-filesystem@2026.8.31", ownLayer,
-		"node dist/index.js /tmp", "/app/dist/index.js", "read_text_file", 14},
-	{"slack", "@modelcontextprotocol/server-slack@2025.4.25", ownLayer,
-		"node dist/index.js", "/app/dist/index.js", "slack_post_message", 8},
-	{"thinking", "@modelcontextprotocol/server-sequential-thinking@2026.8.31", ownLayer,
-		"node dist/index.js", "/app/dist/index.js", "sequentialthinking", 1},
-	{"kubernetes", "mcp-server-kubernetes@4.1.7", largeLayer,
-		"node dist/index.js", "/app/dist/tools/kubectl-get.js", "kubectl_get", 23},
-	{"fetch", "mcp-server-fetch=2025.4.7", virtualEnv,
-		"/app/.venv/bin/python -m mcp_server_fetch", "/app/.venv/lib/python3.12/site-packages/mcp_server_fetch/server.py", "fetch", 1},
-}
+var (
+	everything = server{"everything", "@modelcontextprotocol/server-everything", "2026.8.31", "dist/index.js", "echo", 13, ""}
+	kubernetes = server{"kubernetes", "mcp-server-kubernetes", "4.1.7", "dist/index.js", "kubectl_get", 23, ""}
+	// rollcall was not tuned to these two.
+	taskmanager = server{"taskmanager", "@kazuph/mcp-taskmanager", "1.1.1", "dist/index.js", "request_planning", 10, ""}
+	commands    = server{"commands", "mcp-server-commands", "0.5.0", "build/index.js", "run_command", 1, ""}
 
-// A step is a bash script that fills the folder $ROOT with a layer's files.
-type step struct {
-	name   string
-	script string
-}
+	// small servers come to less than 5 MB with their dependencies.
+	small = []server{everything, taskmanager, commands}
 
-func (s server) steps() []step {
-	const (
-		conda = "micromamba create -y --no-pyc --always-copy --override-channels -c conda-forge"
-		// A global install keeps a package's dependencies beneath it.
-		npm = `npm install -g --ignore-scripts --no-audit --no-fund --prefix $TMP %[1]s; spec=%[1]s; mv $TMP/lib/node_modules/${spec%%@*} $ROOT/app`
-	)
-	debian := step{"debian", `mmdebstrap --variant=minbase --dpkgopt=path-exclude=/usr/share/{doc,info,locale,man}/\* bookworm - | tar -x --exclude=./dev -C $ROOT`}
-	node := step{"node", conda + " -p $ROOT/usr/local --relocate-prefix /usr/local nodejs=22"}
-	install := fmt.Sprintf(npm, s.spec)
-	switch s.layout {
-	case ownLayer:
-		return []step{debian, node,
-			{s.name + "-dependencies", install + "; find $ROOT/app -mindepth 1 -maxdepth 1 ! -name node_modules -exec rm -r {} +"},
-			{s.name, install + "; rm -r $ROOT/app/node_modules"}}
-	case largeLayer:
-		return []step{debian, node, {s.name, install}}
+	catalogue = append(slices.Clip(small), kubernetes,
+		server{"filesystem", "@modelcontextprotocol/server-filesystem", "2026.8.31", "dist/index.js /tmp", "read_file", 14, ""},
+		server{"playwright", "@playwright/mcp", "0.0.83", "cli.js --headless", "browser_close", 25, ""},
+		server{"context7", "@upstash/context7-mcp", "4.1.1", "dist/index.js", "query-docs", 2, ""},
+		server{"antv-chart", "@antv/mcp-server-chart", "0.9.10", "build/index.js", "generate_area_chart", 27, ""},
+		server{"gitlab", "@zereight/mcp-gitlab", "2.1.64", "build/index.js", "merge_merge_request", 118, "GITLAB_PERSONAL_ACCESS_TOKEN"},
+		server{"postman", "@postman/postman-mcp-server", "2.13.0", "dist/src/index.js", "createCollection", 42, "POSTMAN_API_KEY"})
+
+	releases = []server{
+		firecrawl("1.3.0", "dist/src"), firecrawl("1.11.0", "dist"), firecrawl("2.0.2", "dist"), firecrawl("3.1.13", "dist"),
+		firecrawl("3.5.2", "dist"), firecrawl("3.11.0", "dist"), firecrawl("3.20.0", "dist"), firecrawl("3.26.0", "dist"),
 	}
-	return []step{debian,
-		{"python", conda + " -p $ROOT/usr/local --relocate-prefix /usr/local python=3.12"},
-		{s.name, conda + " -p $TMP/env python=3.12 " + s.spec + `
-			mkdir -p $ROOT/app/.venv/{bin,lib/python3.12}; cd $ROOT/app/.venv
-			mv $TMP/env/lib/python3.12/site-packages lib/python3.12
-			ln -s /usr/local/bin/python3 bin/python
-			printf 'home = /usr/local/bin\ninclude-system-site-packages = false\n' > pyvenv.cfg`}}
+)
+
+func firecrawl(version, folder string) server {
+	return server{name: "firecrawl", pkg: "firecrawl-mcp", version: version, script: folder + "/index.js", tool: "firecrawl_scrape"}
 }
 
-// publish builds the server's tags and pushes them, unless an earlier run did.
-func (s server) publish(ctx context.Context, host string) error {
-	done := filepath.Join(*dir, s.name+".published")
-	if _, err := os.Stat(done); !errors.Is(err, fs.ErrNotExist) {
+func (s server) id() string { return s.name + "-" + s.version }
+
+// ref is the image in the registry, as a command line spells it.
+func (s server) ref() string { return "$HOST/" + s.name + ":" + s.version }
+
+// archive is the image as docker save writes it, relative to the working folder.
+func (s server) archive() string { return s.id() + ".tar" }
+
+// source is the path of the entry point, without its first slash.
+func (s server) source() string { return "app/" + strings.Fields(s.script)[0] }
+
+// The scripts make layers: each fills the folder $ROOT, and calls pack with a name.
+const (
+	prelude = `TMP=$(mktemp -d); ROOT=$TMP/root; trap 'rm -rf $TMP' EXIT; umask 022; mkdir -p $ROOT "$0"
+		pack() {
+			(cd $ROOT; tar -c --sort=name --mtime=@0 --numeric-owner --exclude=conda-meta *) | gzip -n > "$0/$1.tar.gz"
+			rm -rf $ROOT; mkdir $ROOT
+		}
+		`
+	baseScript = `mmdebstrap --variant=minbase --dpkgopt=path-exclude=/usr/share/{doc,info,locale,man}/\* bookworm - | tar -x --exclude=./dev -C $ROOT
+		pack debian
+		micromamba create -y --no-pyc --always-copy --override-channels -c conda-forge -p $ROOT/usr/local --relocate-prefix /usr/local nodejs=22
+		pack node`
+	// A global install keeps a package's dependencies beneath it.
+	serverScript = `npm install -g --ignore-scripts --no-audit --no-fund --prefix $TMP $2@$3
+		mkdir $ROOT/app; mv $TMP/lib/node_modules/$2/node_modules $ROOT/app; pack $1-dependencies
+		mv $TMP/lib/node_modules/$2 $ROOT/app; pack $1`
+)
+
+func runScript(ctx context.Context, script string, args ...string) error {
+	return quietly(ctx, "bash", append([]string{"-euo", "pipefail", "-c", prelude + script, filepath.Join(*dir, "layers")}, args...)...)
+}
+
+func layoutDir() string { return filepath.Join(*dir, "layout") }
+
+// buildImages packs each server above Debian and Node.js, with the history that
+// the official images have.
+func buildImages(ctx context.Context) error {
+	if err := remember("layers-base", func() error { return runScript(ctx, baseScript) }); err != nil {
 		return err
 	}
-	var layers []ocitest.Layer
-	for _, step := range s.steps() {
-		layer, err := step.layer(ctx)
-		if err != nil {
-			return err
-		}
-		layers = append(layers, layer)
-	}
-	images := ocitest.NewLayoutAt(filepath.Join(*dir, "layout"))
-	defer os.RemoveAll(images.Dir)
-	config := v1.ImageConfig{Entrypoint: strings.Fields(s.start), WorkingDir: "/app", Env: []string{"PATH=/usr/local/bin:/usr/bin:/bin"}}
-	top := &layers[len(layers)-1]
-	code := top.Tar
-	for n := 1; n <= tags; n++ {
-		// Each build has a top layer of its own, as releases do.
-		tag := fmt.Sprint("v", n)
-		*top = compress(withFile(code, "app/BUILD", tag)).By(top.CreatedBy)
-		images.Tag(tag, images.Image(ocitest.Image{Config: config, Layers: layers}))
-		err := quietly(ctx, "skopeo", "--insecure-policy", "copy", "--preserve-digests", "--dest-tls-verify=false",
-			images.Ref(tag), "docker://"+host+"/"+s.name+":"+tag)
-		if err != nil {
+	base := sync.OnceValues(func() ([]ocitest.Layer, error) {
+		debian, debianErr := readLayer("debian")
+		node, nodeErr := readLayer("node")
+		return []ocitest.Layer{
+			debian.By("# debian.sh --arch 'amd64' out/ 'bookworm' '@0'", `CMD ["bash"]`, "ENV NODE_VERSION=22"),
+			node.By("RUN /bin/sh -c install node # buildkit", `CMD ["node"]`),
+		}, errors.Join(debianErr, nodeErr)
+	})
+	servers := slices.Concat(catalogue, releases)
+	for _, s := range servers {
+		if err := remember("layers-"+s.id(), func() error { return runScript(ctx, serverScript, s.id(), s.pkg, s.version) }); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(done, nil, 0o644)
-}
-
-// layer runs the step, unless its layer is there from an earlier image.
-func (s step) layer(ctx context.Context) (ocitest.Layer, error) {
-	path := filepath.Join(*dir, s.name+".tar")
-	if _, err := os.Stat(path); err != nil {
-		log.Print("building ", s.name)
-		err := quietly(ctx, "bash", "-euo", "pipefail", "-c", `
-			TMP=$(mktemp -d); ROOT=$TMP/root; trap 'rm -rf $TMP' EXIT; umask 022; mkdir $ROOT
-			`+s.script+`
-			cd $ROOT; tar -c --sort=name --mtime=@0 --numeric-owner --exclude=conda-meta -f $TMP/layer.tar *
-			mv $TMP/layer.tar "$0"`, path)
-		if err != nil {
-			return ocitest.Layer{}, err
+	return remember("layout", func() error {
+		layout := ocitest.NewLayoutAt(layoutDir())
+		for _, s := range servers {
+			layers, baseErr := base()
+			dependencies, dependenciesErr := readLayer(s.id() + "-dependencies")
+			code, codeErr := readLayer(s.id())
+			if err := errors.Join(baseErr, dependenciesErr, codeErr); err != nil {
+				return err
+			}
+			layout.Tag(s.id(), layout.Image(ocitest.Image{
+				Config: v1.ImageConfig{Entrypoint: strings.Fields("node " + s.script), WorkingDir: "/app", Env: []string{"PATH=/usr/local/bin:/usr/bin:/bin"}},
+				Layers: append(slices.Clip(layers), dependencies.By("RUN npm ci --omit=dev # buildkit"), code.By("COPY . /app # buildkit")),
+			}))
 		}
-	}
-	archive, err := os.ReadFile(path)
-	layer := compress(archive)
-	// The history is that of the official images.
-	switch s.name {
-	case "debian":
-		return layer.By("ADD rootfs.tar.xz /", `CMD ["bash"]`), err
-	case "node":
-		return layer.By("RUN install node", "ENV NODE_VERSION=22", `CMD ["node"]`), err
-	case "python":
-		return layer.By("RUN install python", "ENV PYTHON_VERSION=3.12", `CMD ["python3"]`), err
-	}
-	return layer.By("RUN install " + s.name), err
+		return nil
+	})
 }
 
-// withFile puts one more file at the start of an archive.
-func withFile(archive []byte, name, content string) []byte {
-	const endMarker = 1024
-	first := ocitest.Tar(ocitest.File(name, content)).Tar
-	return append(first[:len(first)-endMarker], archive...)
+func readLayer(name string) (ocitest.Layer, error) {
+	blob, err := os.ReadFile(filepath.Join(*dir, "layers", name+".tar.gz"))
+	if err != nil {
+		return ocitest.Layer{}, err
+	}
+	inflater, err := gzip.NewReader(bytes.NewReader(blob))
+	if err != nil {
+		return ocitest.Layer{}, err
+	}
+	archive, err := io.ReadAll(inflater)
+	return ocitest.Layer{Tar: archive, Blob: blob, MediaType: v1.MediaTypeImageLayerGzip}, err
 }
 
-// compress uses the standard library's gzip, as Docker and BuildKit do.
-func compress(archive []byte) ocitest.Layer {
-	var blob bytes.Buffer
-	w := gzip.NewWriter(&blob)
-	_, _ = w.Write(archive) // a buffer takes every write
-	_ = w.Close()
-	return ocitest.Layer{Tar: archive, Blob: blob.Bytes(), MediaType: v1.MediaTypeImageLayerGzip}
+// publish pushes every image to the registry, and saves the small ones as archives.
+func publish(ctx context.Context, host string) error {
+	var errs []error
+	copyTo := func(name string, s server, args ...string) {
+		errs = append(errs, remember(name, func() error {
+			return quietly(ctx, "skopeo", append([]string{"--insecure-policy", "copy", "oci:" + layoutDir() + ":" + s.id()}, args...)...)
+		}))
+	}
+	for _, s := range slices.Concat(catalogue, releases) {
+		copyTo("pushed-"+s.id(), s, "--preserve-digests", "--dest-tls-verify=false", fmt.Sprintf("docker://%s/%s:%s", host, s.name, s.version))
+	}
+	for _, s := range small {
+		copyTo("archive-"+s.id(), s, fmt.Sprintf("docker-archive:%s:%s:%s", filepath.Join(*dir, s.archive()), s.name, s.version))
+	}
+	return errors.Join(errs...)
 }

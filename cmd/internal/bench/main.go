@@ -1,5 +1,5 @@
-// Bench times rollcall beside crane, regctl and skopeo, and prints the tables
-// of docs/performance.md.
+// Bench times rollcall beside crane, regctl and dive, and on generated inputs of
+// two sizes. It prints the tables of docs/performance.md.
 //
 //	go run ./cmd/internal/bench -dir /var/tmp/rollcall-bench
 //
@@ -22,11 +22,11 @@ import (
 )
 
 var (
-	dir    = flag.String("dir", filepath.Join(os.TempDir(), "rollcall-bench"), "keep images in this `folder`")
-	binary = flag.String("rollcall", "", "time this `program` (default: build the checkout)")
-	only   = flag.String("only", "", "run the rows whose \"IMAGE WORK LINK\" matches this `regexp`")
-	scale  = flag.Bool("scale", false, "instead, time every command on generated inputs of two sizes; rows are \"INPUT COMMAND\"")
-	runs   = flag.Int("runs", 3, "time each command at least this often")
+	dir       = flag.String("dir", filepath.Join(os.TempDir(), "rollcall-bench"), "keep images in this `folder`")
+	binary    = flag.String("rollcall", "", "time this `program` (default: build the checkout)")
+	only      = flag.String("only", "", "run the rows whose name, as it is logged, matches this `regexp`")
+	onlyBuild = flag.Bool("build", false, "only build the images, which is all that needs a network")
+	once      = flag.Bool("once", false, "run each command once, to see that it works")
 )
 
 func main() {
@@ -45,13 +45,16 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if *runs < 1 {
-		return fmt.Errorf("-runs %d is too few", *runs)
+	for _, program := range []string{"crane", "regctl", "dive", "skopeo", "curl", "docker-registry", "time"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return err
+		}
 	}
-	if *dir, err = filepath.Abs(*dir); err != nil {
+	*dir, err = filepath.Abs(*dir)
+	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(*dir, 0o755); err != nil {
+	if err := errors.Join(buildImages(ctx), buildInputs()); err != nil || *onlyBuild {
 		return err
 	}
 	if *binary == "" {
@@ -63,45 +66,8 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if *scale {
-		return timeGrowth(ctx, selected)
-	}
-	return timePeers(ctx, selected)
-}
-
-// timePeers goes on past a row that fails, and reports it at the end.
-func timePeers(ctx context.Context, selected *regexp.Regexp) error {
-	for _, program := range []string{"crane", "regctl", "skopeo", "umoci", "bwrap", "docker-registry", "time"} {
-		if _, err := exec.LookPath(program); err != nil {
-			return err
-		}
-	}
-	registry, err := startRegistry(ctx)
-	if err != nil {
-		return err
-	}
-	defer registry.stop()
-
-	var results []result
-	var failures []error
-	for _, server := range servers {
-		for _, row := range server.rows() {
-			name := fmt.Sprint(server.name, " ", row.work, " ", row.link)
-			if !selected.MatchString(name) || ctx.Err() != nil {
-				continue
-			}
-			if err := server.publish(ctx, registry.host); err != nil {
-				return fmt.Errorf("building %s: %w", server.name, err)
-			}
-			log.Print("timing ", name)
-			if result, err := measure(ctx, registry, server, row); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %w", name, err))
-			} else {
-				results = append(results, result)
-			}
-		}
-	}
-	return errors.Join(append(failures, printReport(ctx, registry, results))...)
+	// Both go on past a row that fails, and report it at the end.
+	return errors.Join(timePeers(ctx, selected), timeGrowth(ctx, selected))
 }
 
 // quietly runs a program, and shows its output only if it fails.
@@ -110,4 +76,17 @@ func quietly(ctx context.Context, program string, args ...string) error {
 		return fmt.Errorf("%s: %w\n%s", program, err, out[max(0, len(out)-2000):])
 	}
 	return nil
+}
+
+// remember does a piece of work, unless an earlier run finished it.
+func remember(name string, work func() error) error {
+	done := filepath.Join(*dir, "done", name)
+	if _, err := os.Stat(done); err == nil {
+		return nil
+	}
+	log.Print("making ", name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(done), 0o755), work()); err != nil {
+		return fmt.Errorf("making %s: %w", name, err)
+	}
+	return os.WriteFile(done, nil, 0o644)
 }

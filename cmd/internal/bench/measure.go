@@ -14,117 +14,97 @@ import (
 	"time"
 )
 
-// Short commands are timed more often, since their times vary more.
+// A trial is run three times, but less if it is long, and more if it is short.
 const (
-	enoughTime = 2 * time.Second
-	mostRuns   = 21
+	usualRuns = 3
+	mostRuns  = 21
+	longTime  = 8 * time.Second
+	shortTime = 2 * time.Second
 )
 
-type result struct {
-	server server
-	row
-	oursCost, peerCost cost
-}
-
-// A cost is what one command took.
+// A cost is what one run of a command took.
 type cost struct {
-	times []time.Duration
-	// memory is the peak of its largest process, in bytes.
-	memory          int64
-	requests, bytes int64
+	wall, cpu time.Duration
+	// memory is the peak of its largest process.
+	memory int64
+	// fetched is counted on a slow link only.
+	fetched int64
 }
 
-func (c cost) median() time.Duration {
-	return slices.Sorted(slices.Values(c.times))[len(c.times)/2]
+// median returns the run of middling length, and of two the shorter.
+func median(costs []cost) cost {
+	slices.SortFunc(costs, func(a, b cost) int { return int(a.wall - b.wall) })
+	return costs[(len(costs)-1)/2]
 }
 
-// measure counts one run of each command, then times the two in turn.
-func measure(ctx context.Context, reg *registry, s server, r row) (result, error) {
-	res := result{server: s, row: r}
-	var errs [2]error
-	res.oursCost, errs[0] = count(ctx, reg.behind(r.link), s, r.ours)
-	res.peerCost, errs[1] = count(ctx, reg.behind(r.link), s, r.peer)
-	if err := errors.Join(errs[:]...); err != nil {
-		return res, err
-	}
-	repo := reg.host + "/" + s.name
-	if r.link != loopback {
-		p := reg.behind(r.link)
+// measure runs the two commands in turn.
+func (t trial) measure(ctx context.Context, reg *registry, l link) (ours, peer cost, err error) {
+	host, fetched := reg.host, func() int64 { return 0 }
+	if l == slowLink {
+		p := reg.behindSlowLink()
 		defer p.Close()
-		repo = p.repository(s.name)
+		host, fetched = p.Listener.Addr().String(), func() int64 { return p.bytes.Swap(0) }
 	}
-	start := time.Now()
-	for n := 0; n < *runs || n < mostRuns && time.Since(start) < enoughTime; n++ {
-		var ours, peer time.Duration
-		ours, errs[0] = r.ours.run(ctx, repo)
-		peer, errs[1] = r.peer.run(ctx, repo)
-		if err := errors.Join(errs[:]...); err != nil {
-			return res, err
+	if t.ours.warm {
+		if _, err := (command{line: t.ours.line}).run(ctx, host); err != nil {
+			return ours, peer, err
 		}
-		res.oursCost.times = append(res.oursCost.times, ours)
-		res.peerCost.times = append(res.peerCost.times, peer)
+		fetched()
 	}
-	return res, nil
+	var costs [2][]cost
+	for start := time.Now(); wantsMore(len(costs[0]), time.Since(start)); {
+		for i, c := range []command{t.ours, t.peer} {
+			spent, err := c.run(ctx, host)
+			if err != nil {
+				return ours, peer, err
+			}
+			spent.fetched = fetched()
+			costs[i] = append(costs[i], spent)
+		}
+	}
+	return median(costs[0]), median(costs[1]), nil
 }
 
-// count runs a command for its memory, requests and bytes. It closes p.
-func count(ctx context.Context, p *proxy, s server, c command) (cost, error) {
-	defer p.Close()
-	if c.warm {
-		if _, err := c.run(ctx, p.repository(s.name)); err != nil {
+func wantsMore(runs int, spent time.Duration) bool {
+	return runs == 0 || !*once && (runs < usualRuns && spent < longTime || runs < mostRuns && spent < shortTime)
+}
+
+// run uses GNU time, since a child's own figure for memory would start from this
+// process's peak.
+func (c command) run(ctx context.Context, host string) (cost, error) {
+	cache, tmp, usage := filepath.Join(*dir, "cache"), filepath.Join(*dir, "tmp"), filepath.Join(*dir, "usage")
+	if strings.Contains(c.line, "rollcall ") && !c.warm {
+		if err := os.RemoveAll(cache); err != nil {
 			return cost{}, err
 		}
-		p.requests.Store(0)
-		p.bytes.Store(0)
 	}
-	_, memory, err := c.weigh(ctx, p.repository(s.name))
-	return cost{memory: memory, requests: p.requests.Load(), bytes: p.bytes.Load()}, err
-}
-
-// weigh runs the command under GNU time, and also returns its peak memory. A
-// child's own figure would start from this process's peak.
-func (c command) weigh(ctx context.Context, repo string) (time.Duration, int64, error) {
-	usage := filepath.Join(*dir, "usage")
-	took, err := c.run(ctx, repo, "time", "-f", "%M", "-o", usage)
-	if err != nil {
-		return 0, 0, err
-	}
-	text, err := os.ReadFile(usage)
-	if err != nil {
-		return 0, 0, err
-	}
-	kibibytes, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
-	return took, kibibytes << 10, err
-}
-
-// run returns how long the command took. A wrapper is a program to run it under.
-func (c command) run(ctx context.Context, repo string, wrapper ...string) (time.Duration, error) {
-	cache, tmp := filepath.Join(*dir, "cache"), filepath.Join(*dir, "tmp")
-	if strings.HasPrefix(c.line, "rollcall") && !c.warm {
-		if err := os.RemoveAll(cache); err != nil {
-			return 0, err
-		}
-	}
-	host, _, _ := strings.Cut(repo, "/")
 	regctl := filepath.Join(tmp, "regctl.json")
 	err := errors.Join(os.RemoveAll(tmp), os.Mkdir(tmp, 0o755),
 		os.WriteFile(regctl, fmt.Appendf(nil, `{"hosts": {%q: {"tls": "disabled"}}}`, host), 0o600))
 	if err != nil {
-		return 0, err
+		return cost{}, err
 	}
-	args := append(wrapper, "bash", "-eo", "pipefail", "-c", strings.Replace(c.line, "rollcall", `"$ROLLCALL"`, 1))
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	line := strings.ReplaceAll(c.line, "rollcall ", `"$ROLLCALL" `)
+	cmd := exec.CommandContext(ctx, "time", "-f", "%M", "-o", usage, "bash", "-eo", "pipefail", "-c", line)
 	cmd.Dir = *dir
 	cmd.Env = append(os.Environ(), "ROLLCALL="+*binary, "ROLLCALL_CACHE="+cache,
-		"REPO="+repo, "TMP="+tmp, "REGCTL_CONFIG="+regctl, "DOCKER_CONFIG="+tmp)
+		"HOST="+host, "TMP="+tmp, "REGCTL_CONFIG="+regctl, "DOCKER_CONFIG="+tmp)
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
-	took := time.Since(start)
+	wall := time.Since(start)
 	if err == nil && !bytes.Contains(out, []byte(c.shows)) {
 		err = fmt.Errorf("its output lacks %q", c.shows)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w\n%s", c.line, err, out[max(0, len(out)-1000):])
+		return cost{}, fmt.Errorf("%.300s: %w\n%s", c.line, err, out[max(0, len(out)-2000):])
 	}
-	return took, nil
+	text, readErr := os.ReadFile(usage)
+	kibibytes, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+	return cost{wall: wall, cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), memory: kibibytes << 10}, errors.Join(readErr, err)
 }
+
+func (c cost) String() string {
+	return fmt.Sprintf("%d ms, %d ms of CPU, %.0f MB, %.1f MB fetched", c.wall.Milliseconds(), c.cpu.Milliseconds(), megabytes(c.memory), megabytes(c.fetched))
+}
+
+func megabytes(n int64) float64 { return float64(n) / 1e6 }

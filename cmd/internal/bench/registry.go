@@ -57,49 +57,37 @@ func (r *registry) stop() {
 }
 
 // A link is the network between a client and the registry.
-type link struct {
-	// delay is added to each request.
-	delay time.Duration
-	// perByte is the time that a byte of any response keeps the link busy.
-	perByte time.Duration
-}
+type link string
 
-var (
-	loopback = link{}
-	slowLink = link{delay: 40 * time.Millisecond, perByte: time.Second / 25e6}
+const (
+	noLink   link = "none"
+	loopback link = "loopback"
+	slowLink link = "slow"
+
+	// The slow link adds delay to each request, and each byte of any response keeps
+	// it busy for perByte.
+	delay   = 40 * time.Millisecond
+	perByte = time.Second / 25e6
 )
 
-func (l link) String() string {
-	if l == loopback {
-		return "loopback"
-	}
-	return "slow"
-}
-
-// A proxy serves a registry through a link, and counts what crosses it.
+// A proxy serves a registry through the slow link, and counts what crosses it.
 type proxy struct {
 	*httptest.Server
-	link            link
-	requests, bytes atomic.Int64
+	bytes atomic.Int64
 
 	mu        sync.Mutex
 	busyUntil time.Time
 }
 
-func (r *registry) behind(l link) *proxy {
-	p := &proxy{link: l}
+func (r *registry) behindSlowLink() *proxy {
+	p := &proxy{}
 	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: r.host})
 	forward.ErrorLog = log.New(io.Discard, "", 0) // a client may stop reading once it has its file
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		p.requests.Add(1)
-		time.Sleep(l.delay)
+		time.Sleep(delay)
 		forward.ServeHTTP(pacedWriter{w, p}, req)
 	}))
 	return p
-}
-
-func (p *proxy) repository(name string) string {
-	return p.Listener.Addr().String() + "/" + name
 }
 
 // send returns when n more bytes have crossed the link.
@@ -111,7 +99,7 @@ func (p *proxy) send(n int) {
 	if idle := time.Since(p.busyUntil); idle > catchUp {
 		p.busyUntil = time.Now().Add(-catchUp)
 	}
-	p.busyUntil = p.busyUntil.Add(time.Duration(n) * p.link.perByte)
+	p.busyUntil = p.busyUntil.Add(time.Duration(n) * perByte)
 	arrival := p.busyUntil
 	p.mu.Unlock()
 	time.Sleep(time.Until(arrival))
