@@ -3,7 +3,6 @@ package tarwalk
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"iter"
 )
 
@@ -32,14 +31,13 @@ type Change struct {
 // ends the sequence.
 func (f *FS) Changes(layer int) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
-		if layer < 0 || layer >= len(f.slots) {
-			yield(Change{}, fmt.Errorf("no layer %d among %d", layer, len(f.slots)))
-			return
+		_, err := f.At(layer)
+		if err == nil {
+			// Implied folders have their true attributes only once all is read.
+			err = f.Load()
 		}
-		// Implied folders have their true attributes only once all is read.
-		err := f.Load()
 		rewritten := func(_, new *Entry) (bool, error) { return new.Layer == layer, nil }
-		differ{yield, rewritten}.run(view{fsys: f, height: layer}, view{fsys: f, height: layer + 1}, err)
+		differ{yield, rewritten, layer}.run(view{fsys: f, height: layer}, view{fsys: f, height: layer + 1}, err)
 	}
 }
 
@@ -53,7 +51,7 @@ func Diff(old, new *FS) iter.Seq2[Change, error] {
 		err := errors.Join(new.Load(), <-loaded)
 		buffer := make([]byte, 2*chunkSize)
 		differs := func(a, b *Entry) (bool, error) { return bytesDiffer(old, a, new, b, buffer) }
-		differ{yield, differs}.run(old.view, new.view, err)
+		differ{yield, differs, 0}.run(old.view, new.view, err)
 	}
 }
 
@@ -78,6 +76,8 @@ type differ struct {
 	yield func(Change, error) bool
 	// differs judges two files, not folders, that have the same attributes.
 	differs func(old, new *Entry) (bool, error)
+	// shared counts the lowest layers, which both sides are known to have.
+	shared int
 }
 
 var errStopped = errors.New("the caller has seen enough")
@@ -93,6 +93,11 @@ func (d differ) run(old, new view, err error) {
 
 // folders compares the folders at a path. Either may be nil.
 func (d differ) folders(path string, old, new *stack) error {
+	if old != nil && new != nil {
+		if top, _, err := new.part(0); err != nil || int(top.layer) < d.shared {
+			return err
+		}
+	}
 	olds, oldErr := listed(old)
 	news, newErr := listed(new)
 	if err := errors.Join(oldErr, newErr); err != nil {

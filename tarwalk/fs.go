@@ -142,6 +142,15 @@ func (f *FS) Peek() fs.FS {
 	return view{fsys: f, height: len(f.slots), peek: true}
 }
 
+// At returns the filesystem as it stood once a layer was applied, with the files
+// that later layers delete or replace. Layers count from 0 at the base.
+func (f *FS) At(layer int) (fs.FS, error) {
+	if layer < 0 || layer >= len(f.slots) {
+		return nil, fmt.Errorf("no layer %d among %d", layer, len(f.slots))
+	}
+	return view{fsys: f, height: layer + 1}, nil
+}
+
 // layer returns a layer, and reads it if it must.
 func (f *FS) layer(i int) (*unpacked, error) {
 	if f.slots[i].read.Load() == nil {

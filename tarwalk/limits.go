@@ -64,7 +64,8 @@ func limitTar(tar io.Reader, layer Layer) *limitedTar {
 
 func (l *limitedTar) Read(p []byte) (int, error) {
 	n, err := l.tar.Read(p)
-	if l.size += int64(n); l.size > unpackedLimit(l.layer.Size) {
+	l.size += int64(n)
+	if l.size > unpackedLimit(l.layer.Size) {
 		return 0, tooLarge(l.layer.Size)
 	}
 	return n, err

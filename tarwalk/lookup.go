@@ -15,11 +15,11 @@ import (
 // leadsNowhere holds the errors that are about a path, and not about a layer.
 var leadsNowhere = []error{fs.ErrNotExist, fs.ErrInvalid, syscall.ENOENT, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG}
 
-// A view is the lowest layers of an FS. No merged tree is ever built: a lookup
-// asks each layer's own, from the top, until one answers.
+// A view is the layers of an FS from floor up to but without height. No merged
+// tree is ever built: a lookup asks each layer's own, from the top, until one answers.
 type view struct {
-	fsys   *FS
-	height int
+	fsys          *FS
+	floor, height int
 	// peek passes over the layers that are still unread.
 	peek bool
 }
@@ -56,7 +56,8 @@ func (s *stack) part(n int) (part, bool, error) {
 		if err != nil {
 			return part{}, false, err
 		}
-		if s.asked++; !found {
+		s.asked++
+		if !found {
 			continue
 		}
 		if p.isFolder() || len(s.parts) == 0 && !p.is(index.Whiteout) {
@@ -81,7 +82,8 @@ func (s *stack) ask() (p part, found bool, err error) {
 		return p, found, nil
 	}
 	layer := s.view.height - 1 - s.asked
-	if s.ended = layer < 0; s.ended || s.view.peek && s.view.fsys.slots[layer].read.Load() == nil {
+	s.ended = layer < s.view.floor
+	if s.ended || s.view.peek && s.view.fsys.slots[layer].read.Load() == nil {
 		return p, false, nil
 	}
 	u, err := s.view.fsys.layer(layer)
@@ -125,7 +127,8 @@ func (v view) resolve(rest string, follow bool, links *int) (*stack, *Entry, err
 		case entry.Link == "":
 			return nil, nil, fs.ErrNotExist
 		}
-		if *links++; *links > index.MaxLinks {
+		*links++
+		if *links > index.MaxLinks {
 			return nil, nil, syscall.ELOOP
 		}
 		if path.IsAbs(entry.Link) {
@@ -170,7 +173,8 @@ func (v view) describe(p part, links *int) (*Entry, error) {
 	if !p.is(index.Foreign) {
 		return entry, nil
 	}
-	if *links++; *links > index.MaxLinks {
+	*links++
+	if *links > index.MaxLinks {
 		return entry, nil
 	}
 	v.height = int(p.layer)

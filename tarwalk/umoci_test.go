@@ -45,6 +45,12 @@ func TestAgainstUmoci(t *testing.T) {
 		if diff := cmp.Diff(slices.Concat(tree(t, unpacked), modes(unpacked)), slices.Concat(tree(t, fsys), modes(fsys))); diff != "" {
 			t.Fatalf("seed %d (-umoci +tarwalk):\n%s\n%s", seed, diff, script(stack))
 		}
+		out := t.TempDir()
+		check(extractTo(t, fsys, ".", out))
+		extracted := os.DirFS(out)
+		if diff := cmp.Diff(slices.Concat(tree(t, unpacked), modes(unpacked)), slices.Concat(tree(t, extracted), modes(extracted))); diff != "" {
+			t.Fatalf("seed %d (-umoci +Extract):\n%s\n%s", seed, diff, script(stack))
+		}
 		checkConsistent(t, mergeIn(t, newStore(t, nil), tarwalk.Options{}, blobs...))
 	}
 }

@@ -54,7 +54,9 @@ func unpack(ctx context.Context, layer Layer, want extras, contents *blockfile.W
 	tree := index.NewBuilder()
 	err := withTar(ctx, layer, func(stream *limitedTar, compression string) error {
 		diffID, hash := digest.SHA256.Digester(), io.Discard
-		if want&withDiffID != 0 {
+		// A plain tar is the blob itself, which is being hashed already.
+		isBlob := compression == "none" && layer.Digest.Algorithm() == digest.SHA256
+		if want&withDiffID != 0 && !isBlob {
 			hash = diffID.Hash()
 		}
 		if err := walk(ctx, layer, tar.NewReader(io.TeeReader(stream, hash)), tree, contents); err != nil {
@@ -63,7 +65,9 @@ func unpack(ctx context.Context, layer Layer, want extras, contents *blockfile.W
 		if _, err := io.Copy(hash, stream); err != nil {
 			return fmt.Errorf("after the last entry: %w", err)
 		}
-		if want&withDiffID != 0 {
+		if isBlob {
+			u.info.DiffID = layer.Digest
+		} else if want&withDiffID != 0 {
 			u.info.DiffID = diffID.Digest()
 		}
 		u.info.Compression, u.info.TarSize = compression, stream.size
@@ -97,7 +101,8 @@ func walk(ctx context.Context, layer Layer, archive *tar.Reader, tree *index.Bui
 		if header.Size > unpackedLimit(layer.Size)-offset {
 			return tooLarge(layer.Size)
 		}
-		if offset += header.Size; contents != nil {
+		offset += header.Size
+		if contents != nil {
 			if _, err := contents.ReadFrom(archive); err != nil {
 				return fmt.Errorf("entry %.200q: %w", header.Name, err)
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,13 +26,18 @@ the image. Nothing is printed until the layers that settle the path have been
 checked against their digests.
 
 A pipe or a file gets the exact bytes. On a terminal, control characters are
-spelled out.`,
+spelled out.
+
+With --layer, print the file as it stood after that layer, even if a later one
+deletes or replaces it.`,
 		Example: `  rollcall cat ghcr.io/acme/server:1.2 /app/package.json
-  rollcall cat ghcr.io/acme/server:1.2 /usr/local/bin/server --platform linux/arm64 > server`,
+  rollcall cat ghcr.io/acme/server:1.2 /usr/local/bin/server --platform linux/arm64 > server
+  rollcall cat ghcr.io/acme/server:1.2 /root/.npmrc --layer 3`,
 		Args: operands("IMAGE", "PATH"),
 	}
 	var flags sourceFlags
 	flags.register(cmd)
+	layer := cmd.Flags().Uint("layer", 0, "read the file as layer `N` has it, counted from 1 at the base")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r := flags.newReader(cmd)
 		defer r.Close()
@@ -40,7 +46,18 @@ spelled out.`,
 			return err
 		}
 		defer fsys.Close()
-		file, err := fsys.Open(tarwalk.Name(args[1]))
+		var tree fs.FS = fsys
+		if cmd.Flags().Changed("layer") {
+			tree, err = fsys.At(int(*layer) - 1)
+			if err := cmp.Or(needLayer(args[0], fsys, *layer), err); err != nil {
+				return err
+			}
+		}
+		file, err := tree.Open(tarwalk.Name(args[1]))
+		if errors.Is(err, fs.ErrNotExist) && *layer > 0 {
+			err = fmt.Errorf("%s has no %s as of layer %d", args[0], args[1], *layer)
+			return withHint(err, "see which layers had it with: rollcall ls %s %s --history", args[0], args[1])
+		}
 		if err != nil {
 			return pathError(args[0], args[1], err)
 		}

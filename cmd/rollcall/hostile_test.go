@@ -40,7 +40,9 @@ var hostileRuns = map[string][]string{
 	"history": {"--lock $LOCK --at 2999-01-01"},
 	"review":  {"$NEW", "--config $CONFIG", "$BROKEN:v1"},
 	"inspect": {"$NEW", "$BROKEN:v1"},
-	"ls":      {"$NEW --long", "$NEW --layer 1"},
+	"ls":      {"$NEW --long", "$NEW --layer 1", "$NEW --history"},
+	"du":      {"$NEW --depth 2"},
+	"extract": {"$BROKEN:v1 /app out"},
 	"cat":     {"$BROKEN:v1 /file"},
 }
 

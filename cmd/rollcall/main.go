@@ -87,7 +87,9 @@ Exit codes:
 		newGuardCommand(),
 		newInspectCommand(),
 		newLsCommand(),
+		newDuCommand(),
 		newCatCommand(),
+		newExtractCommand(),
 		newCacheCommand(),
 	)
 	root.InitDefaultCompletionCmd()

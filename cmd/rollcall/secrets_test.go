@@ -85,6 +85,8 @@ func TestSecretsShowNowhere(t *testing.T) {
 	for _, step := range [][2]string{
 		{"diff $REPO:plain $REPO:command", "--api-key"},
 		{"diff $REPO:plain $REPO:leaky", "API_TOKEN"},
+		{"inspect $REPO:leaky", "API_TOKEN"},
+		{"inspect $REPO:command", "--api-key"},
 		{"review $REPO:leaky", "API_TOKEN"},
 		{"review --config $CONFIG", "secret-in-config"},
 		{"verify --claim $CONFIG --list", ""},

@@ -1,17 +1,14 @@
 package tabulate
 
 import (
-	"bufio"
-	"crypto/sha256"
 	_ "embed" // the page's parts
-	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/changes"
+	"github.com/rollcall/rollcall/cmd/rollcall/internal/page"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/plain"
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
 	"github.com/rollcall/rollcall/roster"
@@ -27,41 +24,13 @@ var (
 	pageScript string
 )
 
-// HTML writes one page that needs no other file. Its policy lets it run only
-// its own script, and load nothing.
+// HTML writes one page that needs no other file.
 func HTML(w io.Writer, t *compare.Table) error {
-	page, err := template.New("").Funcs(template.FuncMap{
-		"line":   plain.Line,
-		"text":   plain.Text,
-		"short":  term.ShortDigest,
-		"sign":   changes.Sign,
-		"cells":  cells,
-		"count":  count,
-		"items":  items,
-		"remark": remark,
-	}).Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	// A checkout may have CRLF, which a browser drops before it hashes.
-	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
+	funcs := template.FuncMap{"short": term.ShortDigest, "sign": changes.Sign, "cells": cells, "count": count, "items": items, "remark": remark}
 	tools, instructions := histories(t)
-	out := bufio.NewWriter(w)
-	err = page.Execute(out, map[string]any{
-		"Policy": fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'", hash(style), hash(script)),
-		"Style":  template.CSS(style), "Script": template.JS(script),
-		"Title": title(t), "Notes": notes(t),
-		"Rows": pageRows(t), "Chart": newChart(t), "Tools": tools, "Instructions": instructions,
+	return page.Page{Body: pageTemplate, Funcs: funcs, Style: pageStyle, Script: pageScript}.Write(w, title(t), map[string]any{
+		"Notes": notes(t), "Rows": pageRows(t), "Chart": newChart(t), "Tools": tools, "Instructions": instructions,
 	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
-}
-
-func hash(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
 type pageRow struct {
