@@ -19,8 +19,8 @@ func (i instruction) quiet(code engine.Code, w engine.Width, d, a, b engine.Reg,
 }
 
 // invert emits d = ^a.
-func (i instruction) invert(w engine.Width, d, a engine.Reg) {
-	i.quiet(engine.Xor, w, d, a, allOnes, 0)
+func (i instruction) invert(d, a engine.Reg) {
+	i.quiet(engine.Xor, engine.W64, d, a, allOnes, 0)
 }
 
 // addScaled emits d = a + b<<shift.
