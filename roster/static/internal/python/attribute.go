@@ -23,7 +23,7 @@ func (r *runtime) Member(v eval.Value, name string) eval.Value {
 		if hook := r.special(v, "__unmodelled__"); hook != nil {
 			return r.m.Invoke(hook, name)
 		}
-		return r.throw("AttributeError", name)
+		return r.throw("AttributeError")
 	})
 }
 
@@ -75,11 +75,18 @@ func (r *runtime) plainAttribute(v eval.Value, name string) eval.Value {
 	}
 	if c := asClass(v); c != nil {
 		own = r.bindTo(r.inherited(c.mro, name), nil, c)
+		// pydantic takes the defaults of its fields out of the class.
+		if hides := r.inherited(c.mro, "__hides__"); hides != eval.Missing && !r.inModel() && own != eval.Missing {
+			own = m.Select(m.Truth(m.Invoke(hides, v, name)), eval.Missing, own)
+		}
 	} else if attributes := r.attributes(v, false); attributes != nil {
 		own = m.Get(attributes, name)
-		// What unread code may have stored is taken not to hide a method.
-		if attributes.IsOpen() && m.Own(attributes, name) == eval.Missing && eval.TypeOf(r.inherited(kind.mro, name)) == eval.Composite {
-			own = eval.Missing
+		if own != eval.Missing && (!kind.model || attributes.IsOpen()) {
+			// A property comes first, and what unread code may have stored hides no method.
+			inherited := r.inherited(kind.mro, name)
+			if eval.TypeOf(inherited) == eval.Composite && (m.Own(attributes, name) == eval.Missing || r.special(inherited, "__set__") != nil) {
+				own = eval.Missing
+			}
 		}
 	}
 	return m.OrElse(own, func() eval.Value { return r.bindTo(r.inherited(kind.mro, name), v, kind) })
@@ -323,7 +330,7 @@ func (r *runtime) SetMember(v eval.Value, name string, value eval.Value) {
 func (r *runtime) setAttribute(v, name, value eval.Value) {
 	m := r.m
 	if c := asClass(v); c != nil && c.builtin && r.unfinished == nil {
-		r.throw("TypeError", "a built-in class cannot be changed")
+		r.throw("TypeError")
 		return
 	}
 	if text, ok := name.(string); ok && !isUnknown(v) && value != eval.Missing {
@@ -334,6 +341,11 @@ func (r *runtime) setAttribute(v, name, value eval.Value) {
 			}
 		}
 	}
+	if u, ok := v.(*eval.Unknown); ok {
+		r.storeIn(u, value)
+	} else if r.m.Guards > 0 && r.inherited(r.classOf(v).mro, "__slots__") != eval.Missing {
+		r.mayFail()
+	}
 	switch attributes := r.attributes(v, true); {
 	case name == "__class__" && attributes != nil && asClass(value) != nil && asClass(value).layout == r.classOf(v).layout:
 		eval.Fields(v).Proto = asClass(value)
@@ -343,7 +355,7 @@ func (r *runtime) setAttribute(v, name, value eval.Value) {
 	case attributes != nil:
 		m.Set(attributes, name, value)
 	default:
-		r.throw("AttributeError", "the object takes no attributes")
+		r.throw("AttributeError")
 	}
 }
 

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
 	"github.com/rollcall/rollcall/roster/static/internal/process"
 )
+
+const maxCut = 1 << 20 // bytes of a string that is taken apart into characters
 
 // extra is the Host of a dict or set that needs more than its entries.
 type extra struct {
@@ -118,6 +121,9 @@ func (r *runtime) key(v eval.Value) eval.Value {
 // put stores into a dict or set. Storing Missing deletes.
 func (r *runtime) put(o *eval.Object, key, v eval.Value) {
 	r.m.Each(key, func(key eval.Value) {
+		if r.isMutable(key) && r.classOf(key).builtin {
+			r.throw("TypeError")
+		}
 		stored := r.key(key)
 		if stored != key && !eval.Vague(stored) {
 			e := extraOf(o)
@@ -134,7 +140,15 @@ func (r *runtime) put(o *eval.Object, key, v eval.Value) {
 
 // get looks a key up in a dict or set. The result may be or include Missing.
 func (r *runtime) get(o *eval.Object, key eval.Value) eval.Value {
-	return r.m.Get(content(o), r.m.Split(key, r.key))
+	stored := r.m.Split(key, r.key)
+	found := r.m.Get(content(o), stored)
+	for _, alt := range eval.Alts(found) {
+		// Calling it may call any of the values.
+		if u, ok := alt.Value.(*eval.Unknown); ok && u.Host == nil && eval.Vague(stored) && slices.Contains(u.From, stored) {
+			u.Host = &method{self: o}
+		}
+	}
+	return found
 }
 
 // entries returns those of a dict or set, with their keys as they were given.
@@ -229,13 +243,13 @@ func (r *runtime) ownElements(v eval.Value) []eval.Item {
 			return r.keys(v)
 		}
 	case ir.Null, ir.Undefined, int, bool:
-		return m.Elements(r.throw("TypeError", "object is not iterable"))
+		return m.Elements(r.throw("TypeError"))
 	}
 	u := m.NewUnknown("the elements of a %s", kind.name)
 	if kind.open != nil {
 		u = m.Part(kind.open, v)
 	}
-	return m.Elements(u)
+	return m.Elements(r.callUnknown(u, &eval.Call{Args: []eval.Value{v}}))
 }
 
 // Index implements [eval.Language].
@@ -268,9 +282,9 @@ func (r *runtime) Index(v, key eval.Value) eval.Value {
 		return m.Invoke(r.unwrap(r.inherited(c.mro, "__class_getitem__")), v, key)
 	}
 	if kind.open != nil || kind.model && !kind.builtin {
-		return r.undecided(eval.Any, kind.open, key)
+		return r.callUnknown(cmp.Or(kind.open, m.NewUnknown("an element of a %s", kind.name)), &eval.Call{Args: []eval.Value{v, key}})
 	}
-	return r.throw("TypeError", "object is not subscriptable")
+	return r.throw("TypeError")
 }
 
 // item is the __getitem__ of built-in containers.
@@ -284,7 +298,7 @@ func (r *runtime) item(v, key eval.Value) eval.Value {
 			if missing := r.special(dict, "__missing__"); missing != nil {
 				return m.Invoke(missing, key)
 			}
-			return r.throw("KeyError", key)
+			return r.throw("KeyError")
 		})
 	}
 	if bounds, ok := key.(*eval.Object); ok && bounds.Proto == r.sliceClass {
@@ -296,7 +310,9 @@ func (r *runtime) item(v, key eval.Value) eval.Value {
 	switch v := unbox(v).(type) {
 	case *eval.List:
 		if !known {
-			return r.undecided(eval.Any, key, m.Widen(eval.Any, m.Items(v)))
+			u := r.undecided(eval.Any, key, m.Widen(eval.Any, m.Items(v)))
+			u.Host = &method{self: v}
+			return u
 		} else if i >= 0 {
 			found = m.ElementOf(v, i)
 		} else {
@@ -308,7 +324,7 @@ func (r *runtime) item(v, key eval.Value) eval.Value {
 			found = m.Element(reversed(items), -i-1)
 		}
 	case string:
-		if !known {
+		if !known || len(v) > maxCut {
 			return m.Derive(eval.String, key)
 		}
 		m.Spend(len(v) / 16)
@@ -318,7 +334,7 @@ func (r *runtime) item(v, key eval.Value) eval.Value {
 	default:
 		return m.Derive(eval.Any, v, key)
 	}
-	return m.OrElse(found, func() eval.Value { return r.throw("IndexError", "index out of range") })
+	return m.OrElse(found, func() eval.Value { return r.throw("IndexError") })
 }
 
 func reversed[T any](list []T) []T {
@@ -331,7 +347,7 @@ func (r *runtime) slice(v eval.Value, bounds []eval.Value) eval.Value {
 	m := r.m
 	known := !slices.ContainsFunc(bounds, func(b eval.Value) bool { _, ok := asInt(b); return !ok && b != eval.Null })
 	list, isList := v.(*eval.List)
-	if text, ok := v.(string); ok && known {
+	if text, ok := v.(string); ok && known && len(text) <= maxCut {
 		m.Spend(len(text) / 16)
 		return string(cut([]rune(text), bounds))
 	} else if !isList {
@@ -387,6 +403,7 @@ func cut[T any](list []T, bounds []eval.Value) []T {
 func (r *runtime) SetIndex(v, key, value eval.Value) {
 	if u, ok := v.(*eval.Unknown); ok {
 		r.m.Set(&u.Object, r.key(key), value)
+		r.storeIn(u, value)
 	} else if dict, ok := v.(*eval.Object); ok && dict.Proto == r.dictClass {
 		r.put(dict, key, value)
 	} else {

@@ -12,40 +12,59 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/pyparse"
 )
 
-// An outline is what the source and the metadata of an installed package show that
-// it can do beyond what it is handed.
+// An outline is what the source of an installed package shows that it can do beyond
+// what it is handed.
 type outline struct {
-	uses      map[string]bool // top-level modules
-	variables map[string]bool // that it may set, with "" for any
-	// scoped is set if it has a context manager that sets variables for its body.
-	scoped bool
+	name  string
+	where location
+	// uses holds the top-level modules that it imports, with true for those that one of
+	// its modules always does.
+	uses map[string]bool
+	// variables holds those that it may set, with "" for any.
+	variables map[string]bool
+	scoped    bool // it has a context manager that sets variables for its body
+	moves     bool // it may change the working folder
 }
 
-var environmentWrite = lazily(`(?:environ\[(?:["'](\w+)["']|.*)\] *=[^=]|(?:environ\.(?:setdefault|update|pop)|putenv|load_dotenv)\((?:["'](\w+)["'],)?)`)
+var environmentWrite = lazily(`environ\[(?:["'](\w+)["']|.*)\] *=[^=]|` +
+	`(?:environ\.(?:setdefault|update|pop)|putenv|load_dotenv)\((?:["'](\w+)["'],)?`)
 
-func (o *outline) scan(text string) {
+func (o *outline) scan(text string, aliased bool) {
 	word := "os.environ"
 	if strings.Contains(text, "from os import") {
 		word = "environ"
 	}
 	inManager, decorated := false, false
 	for line := range strings.Lines(text) {
-		inManager = inManager && line[0] <= ' '
+		indented := line[0] <= ' '
+		inManager = inManager && indented
+		use := func(text string) {
+			name := text[:strings.IndexAny(text+".", ". ;\r\n")]
+			o.uses[name] = o.uses[name] || !indented
+		}
 		line = strings.TrimLeft(line, " \t")
 		if strings.HasPrefix(line, "def ") || strings.HasPrefix(line, "async def ") {
 			inManager = decorated
 		}
 		decorated = strings.HasPrefix(line, "@") && (decorated || strings.Contains(line, "contextmanager"))
 		if rest, ok := strings.CutPrefix(line, "from "); ok {
-			o.uses[leadingName(rest)] = true
+			use(rest)
 		} else if rest, ok := strings.CutPrefix(line, "import "); ok {
 			for name := range strings.SplitSeq(rest, ",") {
-				o.uses[leadingName(strings.TrimSpace(name))] = true
+				use(strings.TrimSpace(name))
 			}
 		}
+		o.moves = o.moves || !inManager && strings.Contains(line, "os.chdir(")
 		mentions := strings.Contains(line, word) || strings.Contains(line, "putenv(") || strings.Contains(line, "load_dotenv(")
 		if !mentions || strings.HasPrefix(line, "#") || strings.HasPrefix(line, ">>>") {
 			continue
+		}
+		if alias, ok := strings.CutSuffix(strings.TrimSpace(line), " = os.environ"); ok && !aliased {
+			// The rest of the file may write to it under that name.
+			alias, _, _ = strings.Cut(alias, ":")
+			aliased = true
+			other := outline{uses: map[string]bool{}, variables: o.variables}
+			other.scan(strings.NewReplacer(alias+"[", "os.environ[", alias+".", "os.environ.").Replace(text), true)
 		}
 		if match := environmentWrite().FindStringSubmatch(line); match != nil && inManager {
 			o.scoped = true
@@ -55,17 +74,12 @@ func (o *outline) scan(text string) {
 	}
 }
 
-func leadingName(text string) string { return text[:strings.IndexAny(text+".", ". ;\r\n")] }
-
 func (r *runtime) outlineOf(name string, where location) *outline {
 	if o := r.outlines[name]; o != nil {
 		return o
 	}
-	o := &outline{uses: r.requiredBy(name), variables: map[string]bool{}}
-	if o.uses["python_dotenv"] {
-		o.variables[""] = true
-	}
-	r.eachSource(where, o.scan)
+	o := &outline{name: name, where: where, uses: map[string]bool{}, variables: map[string]bool{}}
+	r.eachSource(where, func(text string) { o.scan(text, false) })
 	r.outlines[name] = o
 	return o
 }
@@ -90,17 +104,46 @@ func (r *runtime) eachSource(where location, visit func(text string)) {
 	}
 }
 
-// sdkMentions reports whether a server of the real SDKs could have an attribute.
-func (r *runtime) sdkMentions(name string) bool {
-	found := !r.hasSDK()
-	for _, sdk := range sdkDistributions {
-		if r.models[sdk] != nil {
-			r.eachSource(r.find(r.searchDirs(), sdk), func(text string) {
-				found = found || strings.Contains(text, "self."+name) || strings.Contains(text, "def "+name+"(")
-			})
-		}
+// mentions reports whether the source of a package has any of some words.
+func (r *runtime) mentions(where location, words ...string) bool {
+	key := where.file + strings.Join(append(words, where.dirs...), "\x00")
+	found, ok := r.mentioned[key]
+	if !ok {
+		r.eachSource(where, func(text string) {
+			found = found || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+		})
+		r.mentioned[key] = found
 	}
 	return found
+}
+
+// sdkMentions reports whether a server of the real SDKs could have an attribute.
+func (r *runtime) sdkMentions(name string) bool {
+	return !r.hasSDK() || slices.ContainsFunc(sdkDistributions, func(sdk string) bool {
+		return r.models[sdk] != nil && r.mentions(r.find(r.searchDirs(), sdk), "self."+name, "def "+name+"(")
+	})
+}
+
+// loadedWith returns the outlines of a package and of the unread ones that it imports
+// in turn, or nil if one of them uses an SDK or a module that is read.
+func (r *runtime) loadedWith(name string, where location) []*outline {
+	all := []*outline{r.outlineOf(name, where)}
+	for i := 0; i < len(all); i++ {
+		for _, used := range slices.Sorted(maps.Keys(all[i].uses)) {
+			switch {
+			case used == "__main__" || slices.Contains(sdkDistributions, used):
+				return nil
+			case used == "" || used == name || used == all[i].name || standard[used] || hasModel(used):
+			case r.isRead(used):
+				return nil
+			case all[i].uses[used]:
+				if o := r.outlineOf(used, r.find(r.searchDirs(), used)); !slices.Contains(all, o) {
+					all = append(all, o)
+				}
+			}
+		}
+	}
+	return all
 }
 
 // isRead reports whether a top-level module is the program's own, or was opened.
@@ -128,22 +171,21 @@ func (r *runtime) importInstalled(name string, where location) eval.Value {
 	case r.m.Met[need] || !r.isDependency(name, where.root):
 		return r.load(name, where)
 	}
-	o := r.outlineOf(name, where)
-	for _, used := range slices.Sorted(maps.Keys(o.uses)) {
-		if used != name && used != "" && !standard[used] &&
-			(used == "__main__" || slices.Contains(sdkDistributions, used) || !hasModel(used) && r.isRead(used)) {
-			return r.load(name, where)
-		}
+	outlines := r.loadedWith(name, where)
+	if outlines == nil {
+		return r.load(name, where)
 	}
 	u := r.unreadModule(name)
 	if u.Need != need && where.form != extension {
 		u.Need, r.m.Closed = need, append(r.m.Closed, need)
 	}
-	for variable := range o.variables {
-		r.setters[variable] = u
-	}
-	if o.variables[""] {
-		r.process.MaySetVariables(u)
+	for _, o := range outlines {
+		for _, variable := range slices.Sorted(maps.Keys(o.variables)) {
+			r.maySet(variable, u)
+		}
+		if o.moves {
+			r.process.Chdir(r.m.Derive(eval.String, u))
+		}
 	}
 	// Importing the SDK has shown that its own requirements load.
 	if sdk := r.byName["mcp"]; sdk == nil || !slices.Contains(r.requirements(sdk), name) {
@@ -226,7 +268,7 @@ func (r *runtime) require(module, name, kind string) {
 	}
 	switch has, known := r.offers(module, name); {
 	case known && !has:
-		r.throw(kind, "no name '"+name+"' in '"+module+"'")
+		r.throw(kind)
 	case known:
 	// A try around the very statement may ask for what no version has.
 	case r.m.Frame.Trying > 0 || !lasting[module] || passing[module+"."+name]:

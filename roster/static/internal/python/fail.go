@@ -84,9 +84,9 @@ func (r *runtime) undecided(t eval.Type, from ...eval.Value) *eval.Unknown {
 }
 
 // throw raises a built-in exception. Its result stands in if that is skipped.
-func (r *runtime) throw(kind string, message eval.Value) eval.Value {
+func (r *runtime) throw(kind string) eval.Value {
 	exception := r.m.NewObject(asClass(r.m.Own(&r.builtins.Object, kind)))
-	exception.Put("args", r.newTuple(eval.Certain(message)))
+	exception.Put("args", r.m.NewUnknown("the words of an error"))
 	r.m.Throw(exception)
 	return r.m.NewUnknown("an operation that raises %s", kind)
 }

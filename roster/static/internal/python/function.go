@@ -89,7 +89,7 @@ func (r *runtime) Call(c *eval.Call) eval.Value {
 	if open := r.classOf(c.Fn).open; open != nil {
 		return r.callUnknown(open, c)
 	}
-	return r.throw("TypeError", "object is not callable")
+	return r.throw("TypeError")
 }
 
 // enter runs the body of f, whose yields go to yield.
@@ -110,7 +110,7 @@ func (r *runtime) enter(f *eval.Func, c *eval.Call, yield func(eval.Value)) eval
 			}
 			m.Return(r.callUnknown(u, c))
 		} else if !fits {
-			r.throw("TypeError", f.Name+"() got the wrong arguments")
+			r.throw("TypeError")
 		}
 	})
 }

@@ -39,7 +39,7 @@ func (r *runtime) newGenerator(f *eval.Func, c *eval.Call) eval.Value {
 }
 
 func (r *runtime) newCoroutine(f *eval.Func, c *eval.Call) eval.Value {
-	coroutine := r.m.NewNative(f.Name, func(*eval.Call) eval.Value { return r.throw("TypeError", "a coroutine is not callable") })
+	coroutine := r.m.NewNative(f.Name, func(*eval.Call) eval.Value { return r.throw("TypeError") })
 	coroutine.Proto, coroutine.Host = r.coroutineClass, &generator{r, &coroutine.Object, f, c}
 	return coroutine
 }

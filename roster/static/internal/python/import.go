@@ -236,7 +236,7 @@ func (r *runtime) importUnevaluated(parent eval.Value, name string) eval.Value {
 // the error, the reading goes on, to show what else there is.
 func (r *runtime) notInstalled(name string) eval.Value {
 	m, u := r.m, r.unreadModule(name)
-	fail := func() { r.throw("ModuleNotFoundError", "No module named '"+name+"'") }
+	fail := func() { r.throw("ModuleNotFoundError") }
 	direct := false
 	for f := m.Frame; f != nil; f = f.Caller {
 		if direct = f.Trying > 0; !f.File.Model {
@@ -312,11 +312,11 @@ func (r *runtime) importFrom(from, name string) eval.Value {
 			if child := r.model(from + "." + name); child != nil {
 				return &child.Object
 			}
-			return m.OrElse(r.attribute(parent, name), func() eval.Value { return r.throw("ImportError", name) })
+			return m.OrElse(r.attribute(parent, name), func() eval.Value { return r.throw("ImportError") })
 		}
 		return m.OrElse(r.attribute(parent, name), func() eval.Value {
 			return m.OrElse(r.tryImport(from+"."+name), func() eval.Value {
-				return r.throw("ImportError", fmt.Sprintf("cannot import name '%s' from '%s'", name, from))
+				return r.throw("ImportError")
 			})
 		})
 	})

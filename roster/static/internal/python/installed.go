@@ -78,18 +78,6 @@ func (p *Program) requirements(d *distribution) []string {
 	return d.requires
 }
 
-// requiredBy returns all that a project needs, short of what lies behind a model.
-func (p *Program) requiredBy(name string) map[string]bool {
-	all := map[string]bool{}
-	for queue := []string{normalize(name)}; len(queue) > 0; queue = queue[1:] {
-		if d := p.byName[queue[0]]; d != nil && !all[d.name] && !hasModel(d.name) {
-			queue = append(queue, p.requirements(d)...)
-		}
-		all[queue[0]] = true
-	}
-	return all
-}
-
 func (p *Program) installedBy(d *distribution) []string {
 	if d.files == nil {
 		text, _ := p.fs.Read(d.dir + "/RECORD")
@@ -147,11 +135,8 @@ func topLevel(module string) string {
 // isDependency reports whether a top-level package in dir stays unread until a
 // roster depends on it.
 func (p *Program) isDependency(name, dir string) bool {
-	d := p.byName[normalize(name)]
-	if !slices.Contains(p.search.Sites, dir) && (d == nil || path.Dir(d.dir) != dir) {
-		return false
-	}
-	return !p.own[name]
+	installs := func(d *distribution) bool { return path.Dir(d.dir) == dir && slices.Contains(p.installedBy(d), name) }
+	return !p.own[name] && (slices.Contains(p.search.Sites, dir) || slices.ContainsFunc(p.distributions, installs))
 }
 
 // Promising implements [eval.Program]. A package that uses an SDK is read at once.

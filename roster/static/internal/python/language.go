@@ -164,7 +164,12 @@ func (r *runtime) intrinsic(e *ir.Intrinsic, args []eval.Value) eval.Value {
 		}
 		return m.Binary(text(0), 0, args[1], false)
 	case pyparse.Iterable:
-		return m.Split(args[0], r.iterable)
+		return m.Split(args[0], func(v eval.Value) eval.Value {
+			if kind := r.classOf(v); m.Guards > 0 && !r.inModel() && (kind == r.dictClass || kind == r.setClass || kind == r.viewClass) {
+				return r.callModel("_syntax", "watch", v)
+			}
+			return r.iterable(v)
+		})
 	case pyparse.Unpack:
 		return r.unpackable(args[0], args[1].(int), args[2] == true)
 	case pyparse.Slice:
@@ -209,7 +214,7 @@ func (r *runtime) unpackable(v eval.Value, count int, more bool) eval.Value {
 		if values, exact := eval.Exact(m.Items(list)); !exact {
 			r.mayFail(m.Widen(eval.Any, m.Items(list)))
 		} else if len(values) < count || len(values) > count && !more {
-			return r.throw("ValueError", "the number of values does not fit")
+			return r.throw("ValueError")
 		}
 		return list
 	})

@@ -100,6 +100,9 @@ func objectNatives() map[string]native {
 			r.mayFail(u)
 			return u
 		},
+		"called_by_model": func(r *runtime, _ *eval.Call) eval.Value {
+			return r.m.Frame.Caller != nil && r.m.Frame.Caller.File.Model
+		},
 		"qualified_name": unary(func(_ *runtime, v eval.Value) eval.Value { return qualifiedName(v) }),
 		"plain":          unary((*runtime).plain),
 		"is_json":        unary(func(r *runtime, v eval.Value) eval.Value { return r.isJSON(v) }),
@@ -142,7 +145,7 @@ func objectNatives() map[string]native {
 			} else if u, ok := v.(*eval.Unknown); ok {
 				return r.m.Bool(r.m.Ask(u, kind))
 			}
-			return r.throw("TypeError", "issubclass() needs a class")
+			return r.throw("TypeError")
 		}),
 		"getattr": func(r *runtime, c *eval.Call) eval.Value {
 			if len(c.Args) > 2 {
@@ -186,7 +189,7 @@ func objectNatives() map[string]native {
 		"store": effect(func(r *runtime, v eval.Value, c *eval.Call) { r.setAttribute(v, c.Arg(1), r.orMissing(c, 2)) }),
 		"fetch": binary(func(r *runtime, v, name eval.Value) eval.Value {
 			if name, ok := name.(string); ok && !isUnknown(v) {
-				return r.m.OrElse(r.plainAttribute(v, name), func() eval.Value { return r.throw("AttributeError", name) })
+				return r.m.OrElse(r.plainAttribute(v, name), func() eval.Value { return r.throw("AttributeError") })
 			}
 			return r.m.Derive(eval.Any, v, name)
 		}),
@@ -281,7 +284,7 @@ func containerNatives() map[string]native {
 			} else if kind := r.classOf(v); kind.open != nil || kind.model && !kind.builtin {
 				return r.undecided(eval.Number, kind.open)
 			}
-			return r.throw("TypeError", "object has no len()")
+			return r.throw("TypeError")
 		}),
 		"hashable":  unary(func(r *runtime, v eval.Value) eval.Value { return !eval.Vague(r.key(v)) }),
 		"length":    unary((*runtime).length),

@@ -54,7 +54,7 @@ func (r *runtime) Binary(op string, x, y eval.Value, inPlace bool) eval.Value {
 		}
 	}
 	if (eval.Nullish(x) || eval.Nullish(y)) && !isUnknown(x) && !isUnknown(y) {
-		return r.throw("TypeError", "an operand is None")
+		return r.throw("TypeError")
 	}
 	r.mayFail(x, y)
 	if u, ok := x.(*eval.Unknown); ok && !eval.Vague(y) && (op[0] == '<' || op[0] == '>') {
@@ -76,7 +76,7 @@ func (r *runtime) primitive(op string, x, y eval.Value, inPlace bool) eval.Value
 		return nil
 	}
 	if v := arithmetic(op, x, y); v == divisionByZero {
-		return r.throw("ZeroDivisionError", "division by zero")
+		return r.throw("ZeroDivisionError")
 	} else if v != nil {
 		return v
 	}

@@ -66,7 +66,7 @@ func pure(t eval.Type, f func(*args) any) native {
 			result := f(a)
 			m.Spend(a.steps)
 			if kind, ok := result.(raised); ok && !a.wrong {
-				return r.throw(string(kind), "")
+				return r.throw(string(kind))
 			} else if result == nil || a.wrong {
 				return r.undecided(t, values...)
 			}
@@ -134,8 +134,10 @@ func convertAll[T any](r *runtime, list []T) eval.Value {
 	return r.m.NewList(items)
 }
 
-// PyYAML reads YAML 1.1, in which these words are booleans.
-var oldBoolean = lazily(`(?im)(^|[:,\[-] *)(yes|no|on|off) *($|[#,:\]}])`)
+// PyYAML reads YAML 1.1, with other booleans and numbers, dates, merges and tags.
+// Its keys are not always strings.
+var oldYAML = lazily(`(?im)(^|[:,\[-] *)(yes|no|on|off|[-+]?0\d+|[-+.]?\d[\d.]*[-:_a-z][\w:.+-]*) *($|[#,:\]}])|` +
+	`^[ -]*(\d+|true|false|null|<<) *:|[:-] +!`)
 
 // lazily compiles a pattern on first use, which keeps it out of start-up.
 func lazily(pattern string) func() *regexp.Regexp {
@@ -149,7 +151,7 @@ func decoder(notation document.Syntax) native {
 			return raised("JSONDecodeError")
 		}
 		root, err := notation.Parse(text)
-		if err != nil || notation == document.YAML && oldBoolean().MatchString(text) {
+		if err != nil || notation == document.YAML && oldYAML().MatchString(text) {
 			return nil
 		}
 		return root

@@ -30,6 +30,7 @@ type Program struct {
 	locations   map[string]location
 	expressions map[string]ir.Expr
 	words       map[*ir.Func]words
+	mentioned   map[string]bool // by package and word
 	outlines    map[string]*outline
 }
 
@@ -43,7 +44,7 @@ func New(fsys *imagefs.FS, plan *launch.Plan) *Program {
 	p := &Program{
 		fs: fsys, plan: plan,
 		files: map[string]parsed{}, locations: map[string]location{},
-		expressions: map[string]ir.Expr{}, words: map[*ir.Func]words{}, outlines: map[string]*outline{},
+		expressions: map[string]ir.Expr{}, words: map[*ir.Func]words{}, mentioned: map[string]bool{}, outlines: map[string]*outline{},
 	}
 	p.survey()
 	p.classify()
@@ -80,8 +81,9 @@ type runtime struct {
 	// What unread code may have done: set a variable, changed a path, written a module.
 	setters, touched       map[string]*eval.Unknown
 	writesCode, mayInstall bool
-	called                 map[method]cond.Cond // where it was handed a function
-	deadline               *eval.Unknown        // the innermost context manager that was not read
+	callees                map[*outline]*eval.Unknown // the unread packages that were called
+	called                 map[method]cond.Cond       // where it was handed a function
+	deadline               *eval.Unknown              // the innermost context manager that was not read
 
 	jobs    []*job
 	started []*job // tasks that have yet to be interleaved
@@ -95,7 +97,7 @@ func (p *Program) Run(m *eval.Machine) {
 		Program: p, m: m, process: process.New(m, p.fs, p.plan),
 		models: map[string]*module{}, natives: map[string]*eval.Func{}, unread: map[string]*eval.Unknown{},
 		patterns: map[[4]any]pattern{}, sleeps: map[eval.Site]int{},
-		attempted: map[string]attemptedModule{}, setters: map[string]*eval.Unknown{}, touched: map[string]*eval.Unknown{}, called: map[method]cond.Cond{},
+		attempted: map[string]attemptedModule{}, callees: map[*outline]*eval.Unknown{}, setters: map[string]*eval.Unknown{}, touched: map[string]*eval.Unknown{}, called: map[method]cond.Cond{},
 	}
 	m.Lang = r
 	r.boot()
@@ -118,6 +120,7 @@ func (r *runtime) boot() {
 		r.m.Append(r.path, eval.Item{Value: dir})
 	}
 	r.modules.Put("builtins", &r.model("builtins").Object)
+	r.builtins.Put("__debug__", r.optimization() == 0)
 	r.unfinished = nil
 }
 

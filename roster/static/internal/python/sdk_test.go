@@ -91,6 +91,7 @@ func serve(t *testing.T, e example) *roster.Roster {
 	for i, tool := range r.Tools {
 		properties, _ := tool.InputSchema["properties"].(map[string]any)
 		r.Tools[i].Parameters = slices.Collect(maps.Keys(properties))
+		delete(tool.Extra, "description") // an empty one is kept there
 	}
 	return r
 }

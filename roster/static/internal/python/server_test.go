@@ -41,22 +41,28 @@ type example struct {
 	sdk   string
 }
 
+// folders returns the files of an archive, by their first folder.
+func folders(t testing.TB, name string) map[string]map[string]string {
+	archive, err := txtar.ParseFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string]map[string]string{}
+	for _, file := range archive.Files {
+		folder, path, _ := strings.Cut(file.Name, "/")
+		if all[folder] == nil {
+			all[folder] = map[string]string{}
+		}
+		all[folder][path] = string(file.Data)
+	}
+	return all
+}
+
 func examples(t testing.TB) []example {
 	archives, _ := filepath.Glob("testdata/*.txtar")
 	var all []example
 	for _, name := range archives {
-		archive, err := txtar.ParseFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		folders := map[string]map[string]string{}
-		for _, file := range archive.Files {
-			folder, path, _ := strings.Cut(file.Name, "/")
-			if folders[folder] == nil {
-				folders[folder] = map[string]string{}
-			}
-			folders[folder][path] = string(file.Data)
-		}
+		folders := folders(t, name)
 		for _, folder := range slices.Sorted(maps.Keys(folders)) {
 			e := example{files: folders[folder], notes: map[string]string{}}
 			for line := range strings.Lines(e.files["main.py"]) {
@@ -133,6 +139,8 @@ func facts(r *roster.Roster) map[string]string {
 		facts[tool.Name+" description"] = strconv.Quote(tool.Description)
 		facts[tool.Name+" parameters"] = sortedWords(strings.Join(tool.Parameters, " "))
 		facts[tool.Name+" schema"], facts[tool.Name+" annotations"] = string(schema), string(annotations)
+		extra, _ := json.Marshal(tool.Extra)
+		facts[tool.Name+" extra"] = string(extra)
 		facts[tool.Name+" line"] = strconv.Itoa(tool.Source.Line)
 		if tool.Unread != nil {
 			facts["unread"] += fmt.Sprint(tool.Name, tool.Unread)

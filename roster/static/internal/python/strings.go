@@ -38,7 +38,9 @@ var stringMethods = map[string]native{
 	"isascii":    pure(eval.Boolean, func(a *args) any { return isASCII(a.text(0)) }),
 	"split":      pure(eval.Sequence, func(a *args) any { return split(a.text(0), a) }),
 	"rsplit": pure(eval.Sequence, func(a *args) any {
-		if a.values[1] != eval.Null {
+		if len(a.text(0)) > maxCut {
+			return nil
+		} else if a.values[1] != eval.Null {
 			a.values[1] = mirror(a.text(1))
 		}
 		parts := reversed(split(mirror(a.text(0)), a))

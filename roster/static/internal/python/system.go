@@ -2,9 +2,7 @@ package python
 
 import (
 	"cmp"
-	"maps"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -25,8 +23,8 @@ var systemNatives = map[string]native{
 		if text, ok := r.plan.Env[name]; ok {
 			given = r.process.Text(text, "the value of "+name)
 		}
-		if os := r.models["os"]; os != nil {
-			return r.m.Send(r.m.Member(r.m.Own(&os.Object, "environ"), "_changes"), "get", name, given)
+		if changes := r.assignedVariables(); changes != nil {
+			return r.m.OrElse(r.m.Get(changes, name), func() eval.Value { return given })
 		}
 		return given
 	}),
@@ -37,7 +35,6 @@ var systemNatives = map[string]native{
 	"argv":            func(r *runtime, _ *eval.Call) eval.Value { return r.argv() },
 	"cwd":             func(r *runtime, _ *eval.Call) eval.Value { return r.process.Dir() },
 	"first_folder":    func(r *runtime, _ *eval.Call) eval.Value { return r.plan.Dir },
-	"optimized":       func(r *runtime, _ *eval.Call) eval.Value { return r.optimization() > 0 },
 	"minor": func(r *runtime, _ *eval.Call) eval.Value {
 		if minor, known := r.minorVersion(); known {
 			return minor
@@ -50,8 +47,8 @@ var systemNatives = map[string]native{
 	"current_file": func(r *runtime, _ *eval.Call) eval.Value { return r.m.Site.File.Path },
 
 	"kind_of":     onFile("", func(r *runtime, name eval.Value) eval.Value { return r.orNone(r.process.Kind(name)) }),
-	"read":        onFile("", func(r *runtime, name eval.Value) eval.Value { return r.existing(name, r.process.Read(name)) }),
-	"list_folder": onFile("/", func(r *runtime, name eval.Value) eval.Value { return r.existing(name, r.process.List(name)) }),
+	"read":        onFile("", func(r *runtime, name eval.Value) eval.Value { return r.existing(r.process.Read(name)) }),
+	"list_folder": onFile("/", func(r *runtime, name eval.Value) eval.Value { return r.existing(r.process.List(name)) }),
 	"dotenv":      onFile("", (*runtime).dotenv),
 	"real_path":   unary(func(r *runtime, name eval.Value) eval.Value { return r.process.Real(unbox(name)) }),
 	"clean_path":  pure(eval.String, func(a *args) any { return path.Clean(a.text(0)) }),
@@ -68,13 +65,20 @@ var systemNatives = map[string]native{
 
 	"installed": onText(func(r *runtime, name string) eval.Value {
 		if d := r.byName[normalize(name)]; d != nil {
-			return r.value([]string{d.version, d.dir})
+			return d.version
 		}
 		return eval.Null
 	}),
 	"has_sdk": func(r *runtime, _ *eval.Call) eval.Value { return r.hasSDK() },
-	"distributions": func(r *runtime, _ *eval.Call) eval.Value {
-		return r.value(slices.Sorted(maps.Keys(r.byName)))
+	// entry_points returns the text of all that are installed.
+	"entry_points": func(r *runtime, _ *eval.Call) eval.Value {
+		var all strings.Builder
+		for _, d := range r.distributions {
+			text, _ := r.fs.Head(d.dir+"/entry_points.txt", maxMetadata)
+			r.m.Spend(lookupSteps + len(text))
+			all.WriteString(string(text) + "\n")
+		}
+		return all.String()
 	},
 	"import_module": onText(func(r *runtime, name string) eval.Value { return r.importModule(name) }),
 	// import_from takes a package and a name that may be one of its modules.
@@ -164,8 +168,14 @@ func (r *runtime) argv() eval.Value {
 func onFile(suffix string, look func(*runtime, eval.Value) eval.Value) native {
 	return unary(func(r *runtime, name eval.Value) eval.Value {
 		return r.m.Split(r.process.Abs(unbox(name)), func(name eval.Value) eval.Value {
-			if text, ok := name.(string); ok && r.toucher(text+suffix) != nil {
-				return r.undecided(eval.Any, r.toucher(text+suffix))
+			if text, ok := name.(string); ok {
+				cause := r.toucher(text + suffix)
+				if cause == nil && len(r.callees) > 0 && r.process.Kind(text) == eval.Missing {
+					cause = r.creator(text)
+				}
+				if cause != nil {
+					return r.undecided(eval.Any, cause)
+				}
 			}
 			return look(r, name)
 		})
@@ -177,11 +187,8 @@ func (r *runtime) orNone(v eval.Value) eval.Value {
 }
 
 // existing throws where what was asked of a path is Missing.
-func (r *runtime) existing(name, v eval.Value) eval.Value {
-	return r.m.OrElse(v, func() eval.Value {
-		text, _ := name.(string)
-		return r.throw("FileNotFoundError", text)
-	})
+func (r *runtime) existing(v eval.Value) eval.Value {
+	return r.m.OrElse(v, func() eval.Value { return r.throw("FileNotFoundError") })
 }
 
 // dotenv returns the variables of a .env file, or None.

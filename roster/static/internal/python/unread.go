@@ -19,10 +19,7 @@ var spawning = setOf("multiprocessing pty subprocess tarfile zipfile")
 func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) eval.Value {
 	m := r.m
 	call := redirect(c, fn)
-	call.This = eval.Undefined
-	if bound, ok := fn.Host.(*method); ok {
-		call.This = bound.self
-	}
+	call.This = receiver(fn)
 	result := m.Derive(eval.Any, append([]eval.Value{fn}, call.Values()...)...)
 	result.Traits = fn.Traits
 	if !fn.Inert {
@@ -31,12 +28,53 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) eval.Value {
 			result.Host = wrapper{}
 		}
 	}
+	if o := r.outlines[topLevel(origin(fn))]; o != nil {
+		r.callees[o] = fn
+	}
 	if spawning[topLevel(origin(fn))] {
 		r.process.MayChangeFiles(fn)
 		r.mayInstall = true
 	}
 	r.mayThrow(!fn.System, fn)
 	return result
+}
+
+// receiver returns what of the program's an Unknown stands for, or is part of.
+func receiver(u *eval.Unknown) eval.Value {
+	for u.Host == nil && u.Name != "" && len(u.From) == 1 && isUnknown(u.From[0]) {
+		u = u.From[0].(*eval.Unknown)
+	}
+	if bound, ok := u.Host.(*method); ok {
+		return bound.self
+	} else if len(u.From) == 1 && u.Type == eval.Any && !isUnknown(u.From[0]) {
+		return u.From[0] // more alternatives than a Choice holds
+	}
+	return eval.Undefined
+}
+
+// storeIn hands over a value that the program stores in an object of a package.
+func (r *runtime) storeIn(u *eval.Unknown, v eval.Value) {
+	if r.outlines[topLevel(origin(u))] != nil && eval.TypeOf(v) != eval.String {
+		r.handOver(u, v)
+	}
+}
+
+// maySet notes that unread code may have set a variable or, for "", any.
+func (r *runtime) maySet(name string, cause *eval.Unknown) {
+	if r.setters[name] = cause; name == "" {
+		r.process.MaySetVariables(cause)
+	}
+	if changes := r.assignedVariables(); changes != nil && (name == "" && changes.Len() > 0 || r.m.Own(changes, name) != eval.Missing) {
+		r.m.Havoc(changes, cause)
+	}
+}
+
+// assignedVariables returns the dict of those that the program has set, or nil.
+func (r *runtime) assignedVariables() *eval.Object {
+	if os := r.models["os"]; os != nil {
+		return eval.Fields(r.m.Own(&os.Object, "_changes"))
+	}
+	return nil
 }
 
 // A wrapper is the Host of what unread code returns when it is handed a function.
@@ -155,7 +193,7 @@ func (r *runtime) mayCall(targets []method, cause *eval.Unknown) {
 		r.havoc(container, cause)
 	}
 	if s.setsVariables() {
-		r.process.MaySetVariables(cause)
+		r.maySet("", cause)
 	}
 }
 
@@ -165,6 +203,9 @@ func (r *runtime) havoc(v eval.Value, cause *eval.Unknown) {
 	}
 	mod := moduleOf(v)
 	if mod == nil {
+		if o, ok := v.(*eval.Object); ok && o.Proto != nil && r.classOf(o).layout != plain {
+			r.m.When(r.m.Maybe(cause), func() { r.m.Clear(o) })
+		}
 		r.m.Havoc(v, cause)
 		return
 	}
@@ -196,6 +237,18 @@ func (r *runtime) toucher(name string) *eval.Unknown {
 		}
 	}
 	return nil
+}
+
+// creator returns a package that was called and has the name of a file in its
+// source, or nil.
+func (r *runtime) creator(name string) *eval.Unknown {
+	var first *outline
+	for o := range r.callees {
+		if (first == nil || o.name < first.name) && r.mentions(o.where, path.Base(name)+`"`, path.Base(name)+"'") {
+			first = o
+		}
+	}
+	return r.callees[first]
 }
 
 // origin returns the module that an Unknown was reached from, if any.

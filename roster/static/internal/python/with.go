@@ -28,7 +28,7 @@ func (r *runtime) with(s *ir.With) {
 		return m.Split(manager, func(manager eval.Value) eval.Value {
 			if u, ok := manager.(*eval.Unknown); ok {
 				if o := r.outlines[topLevel(origin(u))]; o != nil && o.scoped {
-					r.process.MaySetVariables(u)
+					r.maySet("", u)
 				}
 				return r.callUnknown(m.Part(u, name), &eval.Call{})
 			}

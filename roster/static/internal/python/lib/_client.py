@@ -1,5 +1,8 @@
 """A client on standard input and output, for servers that speak JSON-RPC without an SDK."""
 
+import native
+from native import Function, Iterator, Value
+
 _HELLO = '{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"client","version":"1"}}'
 _unsent = [
     '{"jsonrpc":"2.0","id":1,"method":"initialize","params":' + _HELLO + "}\n",
@@ -9,19 +12,19 @@ _unsent = [
 
 
 class Input:
-    def __init__(self, convert):
+    def __init__(self, convert: Function) -> None:
         self._convert = convert
 
     buffer = property(lambda self: Input(str.encode))
 
-    def isatty(self):
+    def isatty(self) -> bool:
         return False
 
-    def readline(self):
+    def readline(self) -> Value:
         stdout.awaited = True
         return self._convert(_unsent.pop(0) if _unsent else "")
 
-    def __iter__(self):
+    def __iter__(self) -> Iterator[Value]:
         while _unsent:
             yield self.readline()
 
@@ -34,11 +37,11 @@ class Output:
     isatty, flush = Input.isatty, native.nothing
     buffer = property(lambda self: self)
 
-    def write(self, text):
+    def write(self, text: str) -> None:
         if self.awaited and native.known(text) and (text if isinstance(text, str) else text.decode()).strip() == self.dumped[0] != "":
             self._receive(self.dumped[1])
 
-    def _receive(self, message):
+    def _receive(self, message: Value) -> None:
         from mcp.server import Server
 
         if message.get("id") == 1:

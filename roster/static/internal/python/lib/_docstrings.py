@@ -2,16 +2,19 @@
 
 import re
 
+import native
+from native import Value
+
 _GOOGLE = re.compile(r"(?i)(args|arguments|params|parameters):\s*$")
 _OTHER_STYLE = re.compile(r"(?im)^(:(param|parameter|arg|argument|key|keyword) |(parameters|args|arguments|params)\n-+)")
 _HEADING = re.compile(r"\w[\s\w-]*:(\s+\S.*)?\s*$")
 
 
-def has_parameters(doc):
+def has_parameters(doc: str) -> Value:
     return _OTHER_STYLE.search(doc) or any(_GOOGLE.match(line) for line in doc.split("\n"))
 
 
-def parse(doc):
+def parse(doc: str | None) -> Value:
     """Return the description, and those of the parameters."""
     if not doc or not native.known(doc) or not has_parameters(doc):
         return doc, {}
@@ -30,15 +33,15 @@ def parse(doc):
     return "\n".join(lines[: sections[0]]).rstrip("\n") if items else doc, items
 
 
-def _is_indented(line):
+def _is_indented(line: str) -> Value:
     return line.startswith(" ") and line.strip()
 
 
-def unread():
+def unread() -> tuple[Value, ...]:
     return native.unknown("how the SDK splits a docstring"), native.unknown("how the SDK splits a docstring")
 
 
-def _items(lines):
+def _items(lines: list[str]) -> dict[Value, Value]:
     margin = len(lines[0]) - len(lines[0].lstrip())
     items = []
     for line in lines:

@@ -1,24 +1,26 @@
 """The built-in exceptions."""
 
+import native
+from native import Self, Value
+
 
 class BaseException:
-    __others__ = "errno strerror filename name msg exceptions"
-    __cause__ = __context__ = __traceback__ = None
+    __others__ = "errno strerror filename name msg exceptions __cause__ __context__ __traceback__ __notes__"
     add_note = native.nothing
     args = ()
 
-    def __init__(self, *args, **details):
-        self.args = args
+    def __init__(self, *args: Value, **details: Value) -> None:
+        self.args = native.unknown("the words of an error") if native.called_by_model() else args
 
-    def __str__(self):
-        return native.unknown("the message of an error") if len(self.args) != 1 else str(self.args[0])
+    def __str__(self) -> str:
+        return str(self.args[0] if len(self.args) == 1 and not isinstance(self, KeyError) else native.unknown("the words of an error"))
 
-    def with_traceback(self, traceback):
+    def with_traceback(self, traceback: Value) -> Self:
         return self
 
 
 class SystemExit(BaseException):
-    def __init__(self, code=None):
+    def __init__(self, code: Value = None) -> None:
         self.code = code
 
 

@@ -2,29 +2,31 @@
 
 import inspect
 
+import native
 from _fastmcp_tools import VERSION, Tool, as_tool, decorator, mark
 from _highlevel import is_named
 from mcp.server import Part, ignored
+from native import Self, Value
 
 __exact__ = True
 
 
-def in_doubt(tools, reason, cause):
+def in_doubt(tools: Value, reason: str, cause: Value) -> Value:
     native.gap(reason, cause)
     return tools if native.unknown("", cause) else []
 
 
 class Transform:
-    def list_tools(self, tools):
+    def list_tools(self, tools: Value) -> Value:
         return tools
 
 
 class Visibility(Transform):
-    def __init__(self, enabled, *, match_all=False, **criteria):
+    def __init__(self, enabled: Value, *, match_all: bool = False, **criteria: Value) -> None:
         self._enabled, self._all = enabled, match_all
         self._criteria = {name: value for name, value in criteria.items() if value is not None}
 
-    def _matches(self, tool):
+    def _matches(self, tool: Value) -> Value:
         tests = {
             "names": lambda names: tool.name in names,
             "keys": lambda keys: tool.key in keys,
@@ -34,18 +36,18 @@ class Visibility(Transform):
         }
         return self._all or self._criteria and all(tests[name](value) for name, value in self._criteria.items())
 
-    def list_tools(self, tools):
+    def list_tools(self, tools: Value) -> list[Value]:
         return [tool.model_copy(update={"enabled": True if self._enabled else False}) if self._matches(tool) else tool for tool in tools]
 
 
 class Namespace(Transform):
-    def __init__(self, prefix, renames=None):
+    def __init__(self, prefix: str, renames: Value = None) -> None:
         self._prefix, self._renames = prefix, renames or {}
 
-    def list_tools(self, tools):
+    def list_tools(self, tools: Value) -> list[Value]:
         return [self._rename(tool) for tool in tools]
 
-    def _rename(self, tool):
+    def _rename(self, tool: Value) -> Value:
         old = tool._listed_name
         name = self._renames.get(old, old)
         if self._prefix and (VERSION >= (3,) or old not in self._renames):
@@ -54,47 +56,47 @@ class Namespace(Transform):
 
 
 class ToolTransformConfig:
-    def __init__(self, arguments=None, **changes):
+    def __init__(self, arguments: Value = None, **changes: Value) -> None:
         self._arguments, self._changes = arguments, changes
 
-    def apply(self, tool):
+    def apply(self, tool: Value) -> Value:
         return Tool.from_tool(tool, transform_args=self._arguments, **self._changes)
 
 
 class ToolTransform(Transform):
-    def __init__(self, transforms):
+    def __init__(self, transforms: Value) -> None:
         self._configs = transforms
 
-    def list_tools(self, tools):
+    def list_tools(self, tools: Value) -> list[Value]:
         return [self._configs[tool._listed_name].apply(tool) if tool._listed_name in self._configs else tool for tool in tools]
 
 
 class Provider(Part):
-    def __init__(self):
+    def __init__(self) -> None:
         self._transforms = []
 
     transforms = property(lambda self: [*self._transforms])
 
-    def add_transform(self, transform):
+    def add_transform(self, transform: Value) -> None:
         self._transforms.append(transform)
 
-    def wrap_transform(self, transform):
+    def wrap_transform(self, transform: Value) -> "Wrapped":
         return Wrapped(self._everything, transform)
 
-    def enable(self, *, only=False, **criteria):
+    def enable(self, *, only: bool = False, **criteria: Value) -> Self:
         if only:
             self.add_transform(Visibility(False, match_all=True))
         self.add_transform(Visibility(True, **criteria))
         return self
 
-    def disable(self, **criteria):
+    def disable(self, **criteria: Value) -> Self:
         self.add_transform(Visibility(False, **criteria))
         return self
 
-    def _list_tools(self):
+    def _list_tools(self) -> Value:
         return []
 
-    def _transformed(self, tools):
+    def _transformed(self, tools: Value) -> Value:
         for transform in self._transforms:
             if native.known(transform):
                 tools = native.wait(transform.list_tools(tools))
@@ -102,15 +104,15 @@ class Provider(Part):
                 tools = in_doubt(tools, "the server has a transform that was not read", transform)
         return tools
 
-    async def list_tools(self):
+    async def list_tools(self) -> Value:
         return self._transformed(await self._list_tools())
 
-    def _everything(self):
+    def _everything(self) -> Value:
         return native.wait(self.list_tools())
 
 
 class Wrapped(Provider):
-    def __init__(self, list_tools, transform):
+    def __init__(self: Value, list_tools: Value, transform: Value) -> None:
         self._list_tools, self._transforms = list_tools, [transform]
 
 
@@ -121,24 +123,24 @@ class LocalProvider(Provider):
     resource = prompt = staticmethod(ignored)
     add_resource = add_template = add_prompt = native.nothing
 
-    def __init__(self, on_duplicate=None):
+    def __init__(self, on_duplicate: Value = None) -> None:
         super().__init__()
         self._tools = self._components = {}
         self.duplicate_behavior = on_duplicate
 
-    def _list_tools(self):
+    def _list_tools(self) -> Value:
         return [*self._tools.values()]
 
-    def get_tools(self):
+    def get_tools(self) -> dict[Value, Value]:
         return {**self._tools}
 
-    def get_tool(self, name):
+    def get_tool(self, name: str) -> Value:
         return {tool._listed_name: tool for tool in self._tools.values()}.get(name)
 
-    def has_tool(self, name):
+    def has_tool(self, name: str) -> bool:
         return self.get_tool(name) is not None
 
-    def add_tool(self, tool, **options):
+    def add_tool(self, tool: Value, **options: Value) -> Value:
         tool = Tool.from_function(tool, **options) if options else as_tool(tool)
         if not is_named(tool):
             return tool
@@ -151,17 +153,17 @@ class LocalProvider(Provider):
 
     add_tool_from_fn = add_tool
 
-    def tool(self, name_or_fn=None, **options):
+    def tool(self, name_or_fn: Value = None, **options: Value) -> Value:
         return decorator(self._register, name_or_fn, options)
 
-    def _register(self, fn, options):
+    def _register(self, fn: Value, options: dict[str, Value]) -> Value:
         if [*inspect.signature(fn).parameters][:1] in (["self"], ["cls"]):
             raise TypeError("a method must be bound before it is a tool")
         marked = mark(fn, options)
         self.add_tool(marked)
         return marked
 
-    def remove_tool(self, name, version=None):
+    def remove_tool(self, name: str, version: Value = None) -> None:
         keys = [key for key, tool in self._tools.items() if tool._listed_name == name and version in (None, tool.version)]
         if not keys:
             raise KeyError(name) if VERSION >= (3,) else NotFoundError(name)

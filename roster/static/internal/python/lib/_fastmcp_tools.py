@@ -6,10 +6,12 @@ from types import SimpleNamespace
 from typing import Any
 
 import _docstrings
+import native
 from _options import is_true
 from _schema import Builder, as_field, mentions, wrapped
 from _versions import version_of
 from mcp import types
+from native import Function, Schema, Self, Value
 
 __exact__ = True
 
@@ -29,45 +31,45 @@ class Context:
     __fixed__ = True
     __others__ = None
 
-    def __init__(self, fastmcp):
+    def __init__(self, fastmcp: Value) -> None:
         self.fastmcp, self._state = fastmcp, {}
 
-    def __aenter__(self):
+    def __aenter__(self) -> Self:
         answering.append(self)
         return self
 
-    def __aexit__(self, kind, value, traceback):
+    def __aexit__(self, kind: Value, value: Value, traceback: Value) -> None:
         answering.pop()
 
     request_context = property(lambda self: self.fastmcp._mcp_server._context)
     transport = property(lambda self: "stdio" if self.fastmcp._mcp_server._transport != "http" else native.unknown("the transport"))
     lifespan_context = property(lambda self: self.request_context.lifespan_context)
 
-    def set_state(self, key, value, *, serializable=True):
+    def set_state(self, key: Value, value: Value, *, serializable: bool = True) -> None:
         self._state[key] = value
 
-    def get_state(self, key):
+    def get_state(self, key: Value) -> Value:
         return self._state.get(key)
 
-    def enable_components(self, **criteria):
+    def enable_components(self, **criteria: Value) -> None:
         self.fastmcp.enable(**criteria)
 
-    def disable_components(self, **criteria):
+    def disable_components(self, **criteria: Value) -> None:
         self.fastmcp.disable(**criteria)
 
 
 class Depends:
-    def __init__(self, *args, **options): ...
+    def __init__(self, *args: Value, **options: Value) -> None: ...
 
 
-def _describe(fn):
+def _describe(fn: Value) -> Value:
     doc = inspect.getdoc(fn)
     if INSTALLED is None and doc and native.known(doc) and _docstrings.has_parameters(doc):
         return _docstrings.unread()
     return _docstrings.parse(doc) if VERSION >= (3, 2, 4) else (doc, {})
 
 
-def _input_schema(fn, parameters, excluded, described):
+def _input_schema(fn: Value, parameters: Value, excluded: Value, described: dict[str, Value]) -> Value:
     if not native.bounded(parameters):
         return native.undecided("", *parameters)
     fields = {}
@@ -88,11 +90,11 @@ def _input_schema(fn, parameters, excluded, described):
     return {**schema, "additionalProperties": False} if VERSION >= (3,) else schema
 
 
-def _builder(output):
+def _builder(output: Value) -> Value:
     return Builder(titles=VERSION < ((2, 13) if output else (2, 3, 4)), inline=VERSION >= (3,), output=output)
 
 
-def _output_schema(fn, annotation):
+def _output_schema(fn: Value, annotation: Value) -> Value:
     if VERSION < (2, 10) or native.known(annotation) and annotation in (inspect.Parameter.empty, None, Any, ...):
         return None
     builder = _builder(True)
@@ -107,11 +109,13 @@ def _output_schema(fn, annotation):
 
 class Tool:
     __others__ = "run task_config serializer timeout return_type model_dump model_fields"
+    name: str
+    parameters: Schema
     output_schema = execution = None
     title = description = annotations = icons = meta = version = auth = _key = None
     enabled = True
 
-    def __init__(self, /, **fields):
+    def __init__(self, /, **fields: Value) -> None:
         self._site = native.here()
         self.__dict__.update(fields)
         self.tags = set(fields.get("tags") or ())
@@ -119,15 +123,16 @@ class Tool:
             self.annotations = types.ToolAnnotations(**self.annotations)
 
     @property
-    def key(self):
+    def key(self) -> Value:
         return f"tool:{self.name}@{self.version or ''}" if VERSION >= (3,) else self._key or self.name
 
     _listed_name = property(lambda self: self._key or self.name)
 
     @staticmethod
-    def from_function(fn, name=None, title=None, description=None, *, exclude_args=None, enabled=None, metadata=None, version=None,
-                      icons=None, tags=None, annotations=None, output_schema=NotSet, meta=None, app=None, task=None, auth=None,
-                      timeout=None, serializer=None):
+    def from_function(fn: Value, name: str | None = None, title: str | None = None, description: str | None = None, *,
+                      exclude_args: Value = None, enabled: Value = None, metadata: Value = None, version: Value = None, icons: Value = None,
+                      tags: Value = None, annotations: Value = None, output_schema: Value = NotSet, meta: Value = None, app: Value = None,
+                      task: Value = None, auth: Value = None, timeout: Value = None, serializer: Value = None) -> Value:
         if metadata is not None:
             return Tool.from_function(fn, **metadata.__dict__)
         doc, described = _describe(fn)
@@ -146,7 +151,8 @@ class Tool:
                             enabled=enabled is not False, version=None if version is None else str(version))
 
     @staticmethod
-    def from_tool(tool, *, name=None, transform_fn=None, transform_args=None, **changes):
+    def from_tool(tool: Value, *, name: str | None = None, transform_fn: Function | None = None, transform_args: Value = None,
+                  **changes: Value) -> Value:
         tool = as_tool(tool)
         made = tool.model_copy(update={"name": name or tool.name, "enabled": True, **changes})
         made.tags, made._key = set(made.tags or tool.tags), None
@@ -154,7 +160,7 @@ class Tool:
             made.parameters = made.output_schema = native.undecided("the parameters of a transformed tool")
         return made
 
-    def model_copy(self, *, update=None, deep=False, key=None):
+    def model_copy(self, *, update: Value = None, deep: bool = False, key: Value = None) -> Value:
         made = copy(self)
         made.__dict__.update(update or {})
         made._key = key or self._key
@@ -162,20 +168,20 @@ class Tool:
 
     copy = model_copy
 
-    def enable(self):
+    def enable(self) -> None:
         self.enabled = True
 
-    def disable(self):
+    def disable(self) -> None:
         self.enabled = False
 
-    def get_meta(self, include_fastmcp_meta=None):
+    def get_meta(self, include_fastmcp_meta: Value = None) -> Value:
         meta, key = {**(self.meta or {})}, "fastmcp" if VERSION >= (3,) else "_fastmcp"
         wanted = settings.include_fastmcp_meta if include_fastmcp_meta is None else include_fastmcp_meta
         if VERSION >= (3,) or VERSION >= (2, 11) and wanted:
             meta[key] = {**meta.get(key, {}), "tags": sorted(self.tags), **({"version": self.version} if self.version else {})}
         return meta or None
 
-    def to_mcp_tool(self, *, include_fastmcp_meta=None, **overrides):
+    def to_mcp_tool(self, *, include_fastmcp_meta: Value = None, **overrides: Value) -> Value:
         fields = {
             "name": self.name, "title": self.title or self.annotations and self.annotations.title, "description": self.description,
             "inputSchema": self.parameters, "outputSchema": self.output_schema, "annotations": self.annotations, "icons": self.icons,
@@ -188,17 +194,17 @@ class FunctionTool(Tool): ...
 
 
 class ToolMeta:
-    def __init__(self, **options):
+    def __init__(self, **options: Value) -> None:
         self.__dict__.update(options)
 
 
-def as_tool(value):
+def as_tool(value: Value) -> Value:
     if not native.known(value) or isinstance(value, Tool):
         return value
     return Tool.from_function(value, metadata=getattr(value, "__fastmcp__", None))
 
 
-def decorator(register, name_or_fn, options):
+def decorator(register: Function, name_or_fn: Value, options: dict[str, Value]) -> Value:
     """Call register with a function and its options, in whichever way they are given."""
     if name_or_fn is None:
         return lambda fn: register(fn, options)
@@ -207,12 +213,12 @@ def decorator(register, name_or_fn, options):
     return register(name_or_fn, options)
 
 
-def mark(fn, options):
+def mark(fn: Value, options: dict[str, Value]) -> Value:
     if settings.decorator_mode != "function":
         return Tool.from_function(fn, **options)
-    (fn.__func__ if inspect.ismethod(fn) else fn).__fastmcp__ = ToolMeta(**options)
+    native.store(getattr(fn, "__func__", fn), "__fastmcp__", ToolMeta(**options))
     return fn
 
 
-def tool(name_or_fn=None, **options):
+def tool(name_or_fn: Value = None, **options: Value) -> Value:
     return decorator(mark, name_or_fn, options)

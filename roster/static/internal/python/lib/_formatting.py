@@ -2,15 +2,18 @@
 
 import re
 
+import native
+from native import Value
+
 _FIELD = re.compile(r"\{\{|\}\}|\{(\w*)([^{}!:]*)(?:!(\w))?(?::([^{}]*))?\}")
 _ACCESS = re.compile(r"\.(\w+)|\[([^\]]*)\]")
 _DIRECTIVE = re.compile(r"%(?:\((\w*)\))?([-#0 +.\d]*)([a-zA-Z%])")
 
 
-def braces(template, args, named):
+def braces(template: Value, args: Value, named: dict[str, Value]) -> str:
     unnamed = [*args]
 
-    def fill(match):
+    def fill(match: Value) -> Value:
         if match[0] in ("{{", "}}"):
             return match[0][0]
         name, path, conversion, spec = match.groups("")
@@ -24,12 +27,12 @@ def braces(template, args, named):
     return _FIELD.sub(fill, template)
 
 
-def percent(template, values):
+def percent(template: Value, values: Value) -> str:
     if not native.known(values):
         return str(native.unknown("", values))
     unnamed = [*values] if isinstance(values, tuple) else [values]
 
-    def fill(match):
+    def fill(match: Value) -> Value:
         name, flags, kind = match.groups("")
         if kind == "%":
             return "%"

@@ -2,10 +2,13 @@
 
 import sys
 
+import native
+from native import Value
+
 TRUE, FALSE = ("true", "1", "yes", "on", "t", "y"), ("false", "0", "no", "off", "f", "n")
 
 
-def scan(args, arities, stop_at_operand=False):
+def scan(args: Value, arities: dict[str, Value], stop_at_operand: bool = False) -> tuple[Value, ...]:
     """Split a command line into the values of each option, and the rest.
 
     An option's arity is 0, 1 or, for any number of values, None.
@@ -34,15 +37,15 @@ def scan(args, arities, stop_at_operand=False):
     return uses, rest
 
 
-def command_line(args):
+def command_line(args: Value) -> Value:
     """Return the arguments to parse, or an unknown value if some are not known."""
     args = native.given_arguments(sys.argv[1:] if args is None else args)
     return args if native.exact(args) else native.unknown("the command line", *args)
 
 
-def longest(flags):
+def longest(flags: list[str]) -> Value:
     return max(flags, key=len)
 
 
-def is_true(text):
+def is_true(text: str) -> bool:
     return text.strip().lower() in TRUE

@@ -2,8 +2,11 @@
 
 import inspect
 
+import native
+from native import Function, Value
 
-def drive(callback):
+
+def drive(callback: Function) -> None:
     """Run a callback as the code that was handed it would."""
     if not inspect.iscoroutine(callback) and not inspect.isgenerator(callback):
         argument = native.unknown("an argument from code that was not read")
@@ -14,7 +17,7 @@ def drive(callback):
     enter(result)
 
 
-def enter(manager):
+def enter(manager: Value) -> Value:
     """Enter a lifespan and stay in it. Anything else is returned as it is."""
     if not native.known(manager):
         return manager
@@ -25,7 +28,7 @@ def enter(manager):
     return manager
 
 
-def serve(module, name):
+def serve(module: Value, name: str) -> Value:
     """Start the object that a runner such as uvicorn or "fastmcp run" is given."""
     for candidate in [name] if name else ["mcp", "server", "app"]:
         if hasattr(module, candidate):
@@ -37,7 +40,7 @@ def serve(module, name):
             return host(target)
 
 
-def host(app):
+def host(app: Value) -> None:
     """Run a web application for good."""
     if not native.known(app):
         pass

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence, 
 from enum import Enum
 from pathlib import Path
 from types import NoneType
-from typing import (Annotated, Any, Final, Literal, NotRequired, ReadOnly, Required, TypeAliasType, TypedDict, Union, get_args,
-                    get_origin, get_type_hints)
+from typing import Annotated, Any, Final, Literal, Union
 
+import native
+from native import Function, Schema, Value
 from pydantic import PLAIN_CONFIG, BaseModel, FieldInfo, PydanticUndefined, RootModel, SecretStr, WithJsonSchema, names_of
+from stdlib.typing import NotRequired, ReadOnly, Required, TypeAliasType, TypedDict, get_args, get_origin, get_type_hints
 
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 # The types that have no model, by their qualified names.
@@ -31,17 +33,17 @@ _APART = set("""annotation metadata default default_factory alias validation_ali
 
 
 class Builder:
-    def __init__(self, titles=True, inline=False, output=False):
+    def __init__(self, titles: bool = True, inline: bool = False, output: bool = False) -> None:
         self.titles, self.inline, self.output = titles, inline, output
         self.definitions, self.owners, self.references, self.recursive = {}, {}, [], False
 
-    def finish(self, schema):
+    def finish(self, schema: Schema) -> Value:
         return {"$defs": self.definitions, **schema} if self.definitions and (self.recursive or not self.inline) else schema
 
-    def root(self, annotation, module=None):
+    def root(self, annotation: Value, module: Value = None) -> Value:
         return self.finish(self.define(annotation) if is_record(annotation) else self.of(annotation, module))
 
-    def object(self, fields, module):
+    def object(self, fields: dict[str, Value], module: Value) -> dict[Value, Value]:
         properties, required = {}, []
         if not native.bounded(fields):
             return {"type": "object", "properties": native.unknown("", *fields)}
@@ -56,7 +58,7 @@ class Builder:
                 required.append(key)
         return {"type": "object", "properties": properties, **({"required": required} if required else {})}
 
-    def field(self, field, module):
+    def field(self, field: Value, module: Value) -> Value:
         schema = self.of(field.annotation, module)
         for extra in field.metadata:
             if not native.known(extra) or _has_own_schema(type(extra)):
@@ -79,7 +81,7 @@ class Builder:
             schema["default"] = native.plain(field.default)
         return _extended(schema, field.json_schema_extra)
 
-    def of(self, annotation, module):
+    def of(self, annotation: Value, module: Value) -> Value:
         if not native.known(annotation):
             return self.of_unread(annotation)
         if type(annotation) is type and annotation in _TYPES:
@@ -101,7 +103,7 @@ class Builder:
             return self.of(args[0], module)
         return self.of_class(origin, args, module)
 
-    def of_unread(self, annotation):
+    def of_unread(self, annotation: Value) -> dict[Value, Value]:
         name = native.qualified_name(annotation)
         if name in _FORMATS:
             return {"type": "string", "format": _FORMATS[name]}
@@ -110,7 +112,7 @@ class Builder:
             return {"$ref": name}  # the SDK's version decides the rest
         return {"type": native.undecided("", annotation)}
 
-    def of_class(self, cls, args, module):
+    def of_class(self, cls: Value, args: Value, module: Value) -> Value:
         if cls in _TYPES:
             return {"type": _TYPES[cls]}
         if cls in (bytes, Path, SecretStr):
@@ -129,7 +131,7 @@ class Builder:
             return {"type": "array", "items": self.of(args[0], module) if args else {}, **unique}
         return {"type": native.undecided("the schema of a type that is not understood", *native.open_base(cls))}
 
-    def named(self, definition, build):
+    def named(self, definition: Value, build: Function) -> Value:
         name = definition.__name__
         if self.owners.setdefault(name, definition) is not definition:
             return {"$ref": native.unknown(f"the names that tell two classes {name} apart")}
@@ -139,7 +141,7 @@ class Builder:
         self.recursive = self.recursive or self.definitions[name] is None
         return native.plain(self.definitions[name]) if self.inline and not self.recursive else {"$ref": "#/$defs/" + name}
 
-    def define(self, cls):
+    def define(self, cls: Value) -> Value:
         config, modes = {}, ["plain", "serializer", "computed"] if self.output else ["plain"]
         understood = not _has_own_schema(cls)
         if issubclass(cls, BaseModel):
@@ -165,18 +167,18 @@ class Builder:
         return _extended(schema, config.get("json_schema_extra"))
 
 
-def is_record(cls):
+def is_record(cls: Value) -> Value:
     if not native.known(cls) or not isinstance(cls, type):
         return False
     return issubclass(cls, (BaseModel, TypedDict)) or not native.open_base(cls) and dataclasses.is_dataclass(cls)
 
 
-def _has_own_schema(cls):
+def _has_own_schema(cls: Value) -> Value:
     hooks = "__get_pydantic_core_schema__", "__get_pydantic_json_schema__", "__pydantic_config__"
     return native.open_base(cls) or any(hasattr(cls, name) for name in hooks)
 
 
-def _extended(schema, extra):
+def _extended(schema: Schema, extra: Value) -> Value:
     if extra is not None and native.known(extra) and callable(extra):
         extra(schema)
     elif extra is not None:
@@ -184,13 +186,13 @@ def _extended(schema, extra):
     return schema
 
 
-def _choices(values):
+def _choices(values: Value) -> Value:
     types = {_TYPES.get(type(value)) for value in values if native.known(value)}
     schema = {"const": values[0]} if len(values) == 1 else {"enum": values}
     return {**schema, "type": types.pop()} if len(types) == 1 else schema
 
 
-def _fields_of(cls):
+def _fields_of(cls: Value) -> Value:
     if issubclass(cls, BaseModel):
         return cls.model_fields
     fields = {}
@@ -210,7 +212,7 @@ def _fields_of(cls):
     return fields
 
 
-def mentions(annotation, cls):
+def mentions(annotation: Value, cls: Value) -> bool:
     """Tell whether an annotation is or holds one of some classes, or an instance of one."""
     if not native.known(annotation):
         return False
@@ -225,11 +227,11 @@ def mentions(annotation, cls):
     return not native.open_base(annotation) and issubclass(annotation, cls)
 
 
-def as_field(parameter, untyped):
+def as_field(parameter: Value, untyped: Value) -> Value:
     annotation = untyped if parameter.annotation is parameter.empty else parameter.annotation
     return FieldInfo.from_annotated_attribute(annotation, PydanticUndefined if parameter.default is parameter.empty else parameter.default)
 
 
-def wrapped(annotation):
+def wrapped(annotation: Value) -> dict[Value, Value]:
     """Return the fields of an object that holds a result of another type."""
     return {"result": FieldInfo.from_annotated_attribute(annotation, PydanticUndefined)}

@@ -5,10 +5,12 @@ import re
 from enum import Enum
 from pathlib import Path
 from types import NoneType
-from typing import Annotated, Any, Literal, TypeAliasType, Union, get_args, get_origin
 
+import native
 from _options import FALSE, TRUE, is_true
+from native import Function, Value
 from pydantic import AfterValidator, BaseModel, FieldInfo, PydanticUndefined, SecretStr, ValidationError
+from stdlib.typing import Annotated, Any, Literal, TypeAliasType, Union, get_args, get_origin
 
 _CHECKS = {
     "gt": lambda value, bound: value > bound,
@@ -25,15 +27,15 @@ _UNDERSTOOD = set("""annotation metadata default default_factory alias validatio
 
 
 class Info:
-    def __init__(self, field_name, data, config):
+    def __init__(self, field_name: Value, data: Value, config: dict[str, Value]) -> None:
         self.field_name, self.data, self.config, self.context = field_name, data, config, None
 
 
-def undecided(*causes):
+def undecided(*causes: Value) -> Value:
     return native.undecided("what pydantic makes of a value", *causes)
 
 
-def call(function, mode, value, info):
+def call(function: Function, mode: str, value: Value, info: Value) -> Value:
     """Run a validator."""
     if mode not in ("before", "after"):
         return undecided(value)
@@ -44,7 +46,7 @@ def call(function, mode, value, info):
         raise ValidationError("a validator refuses the value") from None
 
 
-def convert_field(field, value, info, validators=()):
+def convert_field(field: Value, value: Value, info: Value, validators: Value = ()) -> Value:
     steps, attributes = [], field.__dict__
     for extra in field.metadata:
         if not native.known(extra) or native.defines(extra, "__get_pydantic_core_schema__"):
@@ -69,7 +71,7 @@ def convert_field(field, value, info, validators=()):
     return value
 
 
-def convert(annotation, value, info):
+def convert(annotation: Value, value: Value, info: Value) -> Value:
     if not native.known(annotation):
         return undecided(value, annotation)
     if annotation is Any:
@@ -97,7 +99,7 @@ def convert(annotation, value, info):
     return undecided() if args or not isinstance(origin, type) else _convert_class(origin, value, info.config)
 
 
-def _convert_union(members, value, info):
+def _convert_union(members: Value, value: Value, info: Value) -> Value:
     others = [member for member in members if not (native.known(member) and member is NoneType)]
     if len(others) < len(members) and value is None:
         return None
@@ -113,7 +115,7 @@ def _convert_union(members, value, info):
     return fitting[0] if len(fitting) == 1 else undecided(value)
 
 
-def _convert_class(cls, value, config):
+def _convert_class(cls: Value, value: Value, config: dict[str, Value]) -> Value:
     given = type(value)
     if cls is str and given is str:
         value = value.strip() if config.get("str_strip_whitespace") else value

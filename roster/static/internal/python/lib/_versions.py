@@ -3,8 +3,11 @@
 import os
 import re
 
+import native
+from native import Value
+
 # The first and last versions that each model holds for. The SDKs change what they list in minor versions.
-_CHECKED = {
+_CHECKED: dict[str, list[Value]] = {
     "mcp": [((1,), (1, 29)), ((2,), (2, 0))],
     "fastmcp": [((2,), (3, 4))],
     "pydantic": [((2,), (2,))],
@@ -14,14 +17,14 @@ _CHECKED = {
 _found = {}
 
 
-def version_of(name):
+def version_of(name: str) -> Value:
     """Return the numbers of a package's version, or None if it is not in the image."""
     return native.remember(_found, name, _find)
 
 
-def _find(name):
+def _find(name: str) -> Value:
     installed = native.installed(name) or native.installed(name + "_slim")
-    text = installed[0] if installed else "" if native.has_sdk() else _pinned(name)
+    text = installed or ("" if native.has_sdk() else _pinned(name))
     if not text:
         return None
     native.library(name, text)
@@ -31,7 +34,7 @@ def _find(name):
     return numbers
 
 
-def _pinned(name):
+def _pinned(name: str) -> Value:
     """Return the version that a project would install when it starts."""
     locked = f'\nname = "{name}"\nversion = "'
     for file, before, after in [("uv.lock", locked, '"'), ("poetry.lock", locked, '"'), ("requirements.txt", f"\n{name}==", "\n")]:

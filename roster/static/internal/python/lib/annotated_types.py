@@ -1,7 +1,8 @@
+from native import Function, Value
 from pydantic import Field
 
 
-def _constraint(name):
+def _constraint(name: str) -> Function:
     return lambda value=None, **named: Field(**{name: named.get(name, value)})
 
 
@@ -9,5 +10,5 @@ Gt, Ge, Lt, Le = _constraint("gt"), _constraint("ge"), _constraint("lt"), _const
 MinLen, MaxLen, MultipleOf = _constraint("min_length"), _constraint("max_length"), _constraint("multiple_of")
 
 
-def Len(min_length=0, max_length=None):
+def Len(min_length: int = 0, max_length: Value = None) -> Value:
     return Field(min_length=min_length or None, max_length=max_length)

@@ -3,8 +3,10 @@ import os
 from enum import Enum
 from functools import wraps
 
+import native
 from _options import command_line, is_true, longest, scan
 from _versions import version_of
+from native import Function, Value
 
 __submodules__ = "core types exceptions decorators utils"
 
@@ -14,7 +16,7 @@ _contexts = []
 
 
 class Sentinel:
-    def __repr__(self):
+    def __repr__(self) -> str:
         return "Sentinel.UNSET"
 
 
@@ -28,7 +30,7 @@ class Abort(RuntimeError): ...
 
 
 class Exit(SystemExit):
-    def __init__(self, code=0):
+    def __init__(self, code: int = 0) -> None:
         self.code = code
 
 
@@ -37,18 +39,18 @@ class ParameterSource(Enum):
 
 
 class ParamType:
-    def convert(self, value, param, ctx):
+    def convert(self, value: Value, param: Value, ctx: Value) -> Value:
         return value
 
-    def fail(self, message, param=None, ctx=None):
+    def fail(self, message: Value, param: Value = None, ctx: Value = None) -> None:
         raise BadParameter(message)
 
 
 class _Simple(ParamType):
-    def __init__(self, name, convert):
+    def __init__(self, name: str, convert: Function) -> None:
         self.name, self._convert = name, convert
 
-    def convert(self, value, param, ctx):
+    def convert(self, value: Value, param: Value, ctx: Value) -> Value:
         return self._convert(value)
 
 
@@ -58,20 +60,21 @@ UNPROCESSED = ParamType()
 
 
 class Path(ParamType):
-    def __init__(self, exists=False, *, file_okay=True, dir_okay=True, readable=True, path_type=None, resolve_path=False):
+    def __init__(self, exists: bool = False, *, file_okay: bool = True, dir_okay: bool = True, readable: bool = True,
+                 path_type: Value = None, resolve_path: bool = False) -> None:
         self._exists, self._type, self._resolve = exists, path_type or str, resolve_path
 
-    def convert(self, value, param, ctx):
+    def convert(self, value: Value, param: Value, ctx: Value) -> Value:
         if self._exists and not os.path.exists(value):
             self.fail("the path does not exist")
         return self._type(os.path.realpath(value) if self._resolve else value)
 
 
 class Choice(ParamType):
-    def __init__(self, choices, case_sensitive=True):
+    def __init__(self, choices: Value, case_sensitive: bool = True) -> None:
         self.choices, self.case_sensitive = tuple(choices), case_sensitive
 
-    def convert(self, value, param, ctx):
+    def convert(self, value: Value, param: Value, ctx: Value) -> Value:
         if not native.known(self.choices[0]) or not isinstance(value, str):
             return value
         for choice in self.choices:
@@ -81,7 +84,7 @@ class Choice(ParamType):
         self.fail("not one of the choices")
 
 
-def _type_of(given, default):
+def _type_of(given: Value, default: Value) -> Value:
     if given is None:
         given = type(default) if native.known(default) and type(default) in (bool, int, float) else str
     if not native.known(given):
@@ -94,9 +97,11 @@ def _type_of(given, default):
 class Parameter:
     is_flag = count = False
 
-    def __init__(self, param_decls, type=None, required=False, default=UNSET, callback=None, nargs=1, multiple=False,
-                 envvar=None, expose_value=True, is_eager=False, metavar=None, show_default=None, show_envvar=False, show_choices=True,
-                 hidden=False, prompt=False, hide_input=False, confirmation_prompt=False):
+    def __init__(self, param_decls: Value, type: Value = None, required: bool = False, default: Value = UNSET,
+                 callback: Function | None = None, nargs: int = 1, multiple: bool = False, envvar: str | None = None,
+                 expose_value: bool = True, is_eager: bool = False, metavar: str | None = None, show_default: Value = None,
+                 show_envvar: bool = False, show_choices: bool = True, hidden: bool = False, prompt: bool = False, hide_input: bool = False,
+                 confirmation_prompt: bool = False) -> None:
         names = [decl for decl in param_decls if not decl.startswith("-")]
         pairs = [[half.strip() for half in decl.split("/")] for decl in param_decls if decl.startswith("-")]
         self.opts, self.secondary_opts = [pair[0] for pair in pairs], [half for pair in pairs for half in pair[1:]]
@@ -106,7 +111,7 @@ class Parameter:
         self.type, self.required, self.default = _type_of(type, default), required, default
         self.callback, self.nargs, self.multiple, self.envvar, self.expose_value = callback, nargs, multiple, envvar, expose_value
 
-    def _resolve(self, ctx, given):
+    def _resolve(self, ctx: Value, given: Value) -> Value:
         """Return the value for what the command line gives, which is a list."""
         source, many = ParameterSource.COMMANDLINE, self.multiple or self.nargs != 1
         names = [self.envvar] if isinstance(self.envvar, str) else [*(self.envvar or ())]
@@ -130,14 +135,15 @@ class Parameter:
 
 
 class Argument(Parameter):
-    def __init__(self, param_decls, required=None, **options):
+    def __init__(self, param_decls: Value, required: Value = None, **options: Value) -> None:
         if required is None:
             required = "default" not in options and options.get("nargs", 1) > 0
         super().__init__(param_decls, required=required, **options)
 
 
 class Option(Parameter):
-    def __init__(self, param_decls, is_flag=False, flag_value=None, count=False, help=None, deprecated=False, **options):
+    def __init__(self, param_decls: Value, is_flag: bool = False, flag_value: Value = None, count: bool = False, help: str | None = None,
+                 deprecated: bool = False, **options: Value) -> None:
         super().__init__(param_decls, **options)
         self.help, self.count, self.flag_value = help and inspect.cleandoc(help), count, flag_value
         self.is_flag = bool(is_flag or self.secondary_opts or flag_value is not None)
@@ -148,7 +154,7 @@ class Option(Parameter):
         elif count:
             self.type, self.default = INT, 0
 
-    def _given(self, found):
+    def _given(self, found: Value) -> list[Value]:
         uses = [use for use in found if use[0] in self.opts + self.secondary_opts]
         if not uses:
             # Of a pair of flags, the one that changes anything.
@@ -165,8 +171,9 @@ class Option(Parameter):
 
 
 class Context:
-    def __init__(self, command, parent=None, obj=None, auto_envvar_prefix=None, default_map=None, help_option_names=None,
-                 max_content_width=None, show_default=None, ignore_unknown_options=False, allow_extra_args=False):
+    def __init__(self, command: Value, parent: Value = None, obj: Value = None, auto_envvar_prefix: Value = None, default_map: Value = None,
+                 help_option_names: Value = None, max_content_width: Value = None, show_default: Value = None,
+                 ignore_unknown_options: bool = False, allow_extra_args: bool = False) -> None:
         self.command, self.parent, self.obj = command, parent, parent.obj if obj is None and parent else obj
         self.params, self.args, self.meta, self._sources = {}, [], {}, {}
         self.invoked_subcommand, self.resilient_parsing, self.default_map = None, False, default_map
@@ -176,18 +183,18 @@ class Context:
 
     call_on_close = native.nothing
 
-    def get_parameter_source(self, name):
+    def get_parameter_source(self, name: str) -> Value:
         return self._sources.get(name)
 
-    def ensure_object(self, kind):
+    def ensure_object(self, kind: Value) -> Value:
         if self.obj is None:
             self.obj = kind()
         return self.obj
 
-    def find_root(self):
+    def find_root(self) -> Value:
         return self.parent.find_root() if self.parent else self
 
-    def invoke(self, callback, /, *args, **kwargs):
+    def invoke(self, callback: Value, /, *args: Value, **kwargs: Value) -> Value:
         if isinstance(callback, Command):
             for param in callback.params:
                 if param.expose_value and param.name not in kwargs:
@@ -195,25 +202,26 @@ class Context:
             callback = callback.callback
         return callback(*args, **kwargs)
 
-    def exit(self, code=0):
+    def exit(self, code: int = 0) -> None:
         raise Exit(code)
 
-    def fail(self, message):
+    def fail(self, message: Value) -> None:
         raise UsageError(message)
 
-    def abort(self):
+    def abort(self) -> None:
         raise Abort()
 
 
 class Command:
-    def __init__(self, name=None, context_settings=None, callback=None, params=None, help=None, **options):
+    def __init__(self, name: str | None = None, context_settings: Value = None, callback: Function | None = None, params: Value = None,
+                 help: str | None = None, **options: Value) -> None:
         self.name, self.callback, self.params, self.help = name, callback, params or [], help
         self.context_settings = context_settings or {}
 
-    def __call__(self, *args, **kwargs):
+    def __call__(self, *args: Value, **kwargs: Value) -> Value:
         return self.main(*args, **kwargs)
 
-    def main(self, args=None, prog_name=None, standalone_mode=True, **settings):
+    def main(self, args: Value = None, prog_name: Value = None, standalone_mode: bool = True, **settings: Value) -> Value:
         args = command_line(args)
         if not native.known(args):
             return native.unknown("", args)(self.callback, *[each.callback for each in self.__dict__.get("commands", {}).values()])
@@ -222,7 +230,7 @@ class Command:
             raise SystemExit(0)
         return result
 
-    def _run(self, args, parent, settings):
+    def _run(self, args: Value, parent: Value, settings: Value) -> Value:
         ctx = Context(self, parent, **{**self.context_settings, **settings})
         if not native.known(ctx):
             native.gap("a command has settings that are not understood")
@@ -230,7 +238,7 @@ class Command:
         self.parse_args(ctx, args)
         return self.invoke(ctx)
 
-    def parse_args(self, ctx, args):
+    def parse_args(self, ctx: Value, args: Value) -> Value:
         for param in self.params:
             if not native.known(param):
                 native.gap("a command has an option that was not read", param)
@@ -251,19 +259,20 @@ class Command:
         ctx.args = rest
         return rest
 
-    def invoke(self, ctx):
+    def invoke(self, ctx: Value) -> Value:
         return self.callback(**ctx.params) if self.callback else None
 
 
 class Group(Command):
-    def __init__(self, name=None, commands=None, invoke_without_command=False, chain=False, **options):
+    def __init__(self, name: str | None = None, commands: Value = None, invoke_without_command: bool = False, chain: bool = False,
+                 **options: Value) -> None:
         super().__init__(name, **options)
         if chain:
             native.gap("start-up chains commands")
         self.commands = commands if isinstance(commands, dict) else {each.name: each for each in commands or ()}
         self.invoke_without_command = invoke_without_command
 
-    def add_command(self, cmd, name=None):
+    def add_command(self, cmd: Value, name: str | None = None) -> Value:
         # One that was not read is only looked for where no other has the name.
         if native.known(cmd) or name:
             self.commands[name or cmd.name] = cmd
@@ -273,21 +282,21 @@ class Group(Command):
 
     _unread = None
 
-    def command(self, *args, **options):
+    def command(self, *args: Value, **options: Value) -> Value:
         if args and callable(args[0]):
             return self.add_command(command(args[0]))
         return lambda function: self.add_command(command(*args, **options)(function))
 
-    def group(self, *args, **options):
+    def group(self, *args: Value, **options: Value) -> Value:
         return self.command(*args, **{"cls": Group, **options})
 
-    def get_command(self, ctx, cmd_name):
+    def get_command(self, ctx: Value, cmd_name: str) -> Value:
         return self.commands.get(cmd_name, self._unread)
 
-    def list_commands(self, ctx):
+    def list_commands(self, ctx: Value) -> list[Value]:
         return sorted(self.commands)
 
-    def invoke(self, ctx):
+    def invoke(self, ctx: Value) -> Value:
         if not ctx.args and self.invoke_without_command:
             return super().invoke(ctx)
         chosen = self.get_command(ctx, ctx.args[0]) if ctx.args else None
@@ -300,17 +309,17 @@ class Group(Command):
         return chosen._run(ctx.args[1:], ctx, {})
 
 
-def _default_name(function):
+def _default_name(function: Function) -> Value:
     name = function.__name__.lower().replace("_", "-")
     stem, _, suffix = name.rpartition("-")
     return stem if stem and suffix in ("command", "cmd", "group", "grp") and VERSION >= (8, 2) else name
 
 
-def command(name=None, cls=None, **options):
+def command(name: str | None = None, cls: Value = None, **options: Value) -> Value:
     if callable(name):
         return command(cls=cls)(name)
 
-    def decorator(function):
+    def decorator(function: Function) -> Value:
         params = [*options.pop("params", ()), *reversed(getattr(function, "__click_params__", []))]
         options.setdefault("help", function.__doc__)
         return (cls or Command)(name=name or _default_name(function), callback=function, params=params, **options)
@@ -318,12 +327,12 @@ def command(name=None, cls=None, **options):
     return decorator
 
 
-def group(name=None, cls=None, **options):
+def group(name: str | None = None, cls: Value = None, **options: Value) -> Value:
     return command(name, cls or Group, **options)
 
 
-def _attach(param):
-    def decorator(target):
+def _attach(param: Value) -> Function:
+    def decorator(target: Value) -> Value:
         if native.known(target) and isinstance(target, Command):
             target.params.append(param)
         else:
@@ -333,28 +342,28 @@ def _attach(param):
     return decorator
 
 
-def option(*param_decls, cls=Option, **options):
+def option(*param_decls: Value, cls: Value = Option, **options: Value) -> Value:
     return _attach(cls(param_decls, **options))
 
 
-def argument(*param_decls, cls=Argument, **options):
+def argument(*param_decls: Value, cls: Value = Argument, **options: Value) -> Value:
     return _attach(cls(param_decls, **options))
 
 
-def version_option(*args, **options):
+def version_option(*args: Value, **options: Value) -> Function:
     return lambda target: target
 
 
 help_option = confirmation_option = version_option
 
 
-def get_current_context(silent=False):
+def get_current_context(silent: bool = False) -> Value:
     return _contexts[-1] if _contexts else None
 
 
-def pass_context(function):
+def pass_context(function: Function) -> Value:
     return wraps(function)(lambda *args, **kwargs: function(_contexts[-1], *args, **kwargs))
 
 
-def pass_obj(function):
+def pass_obj(function: Function) -> Value:
     return wraps(function)(lambda *args, **kwargs: function(_contexts[-1].obj, *args, **kwargs))

@@ -1,9 +1,12 @@
 import os
 
+import native
+from native import Value
+
 __submodules__ = "main"
 
 
-def find_dotenv(filename=".env", raise_error_if_not_found=False, usecwd=False):
+def find_dotenv(filename: str = ".env", raise_error_if_not_found: bool = False, usecwd: bool = False) -> Value:
     folder = os.getcwd() if usecwd else os.path.dirname(native.current_file() or os.path.abspath("_"))
     while native.known(folder):
         if native.dotenv(os.path.join(folder, filename)) is not None:
@@ -14,12 +17,13 @@ def find_dotenv(filename=".env", raise_error_if_not_found=False, usecwd=False):
     return folder
 
 
-def dotenv_values(dotenv_path=None, verbose=False, interpolate=True, encoding=None):
+def dotenv_values(dotenv_path: Value = None, verbose: bool = False, interpolate: bool = True, encoding: str | None = None) -> Value:
     path = find_dotenv() if dotenv_path is None else dotenv_path
     return path and native.dotenv(os.path.abspath(path)) or {}
 
 
-def load_dotenv(dotenv_path=None, stream=None, verbose=False, override=False, interpolate=True, encoding=None):
+def load_dotenv(dotenv_path: Value = None, stream: Value = None, verbose: bool = False, override: bool = False, interpolate: bool = True,
+                encoding: str | None = None) -> bool:
     values = dotenv_values(dotenv_path)
     for name, value in values.items():
         if override or name not in os.environ:

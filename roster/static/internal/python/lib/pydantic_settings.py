@@ -2,8 +2,10 @@ import json
 import os
 from typing import Annotated, Union, get_args, get_origin
 
+import native
 from _versions import version_of
 from dotenv import dotenv_values
+from native import Value
 from pydantic import PLAIN_CONFIG, BaseModel, ValidationError, names_of
 
 __exact__ = True
@@ -16,7 +18,7 @@ SettingsConfigDict = dict
 class NoDecode: ...
 
 
-def _members(annotation):
+def _members(annotation: Value) -> list[Value]:
     origin = get_origin(annotation)
     if origin is Union or origin is Annotated:
         return [member for arg in get_args(annotation)[: 1 if origin is Annotated else None] for member in _members(arg)]
@@ -25,7 +27,7 @@ def _members(annotation):
 
 
 class _Environment:
-    def __init__(self, config):
+    def __init__(self, config: dict[str, Value]) -> None:
         self.config, self.files, self.used = config, {}, set()
         paths = config.get("env_file") or []
         for path in paths if isinstance(paths, (list, tuple)) else [paths]:
@@ -34,7 +36,7 @@ class _Environment:
             self.files = {name.upper(): value for name, value in self.files.items()}
         self.spellings = {name.upper(): name for name in native.variables()}
 
-    def get(self, name):
+    def get(self, name: str) -> Value:
         if not self.config.get("case_sensitive"):
             name = self.spellings.get(name.upper(), name.upper())
         key = name if self.config.get("case_sensitive") else name.upper()
@@ -42,7 +44,7 @@ class _Environment:
         value = os.environ.get(name, self.files.get(key))
         return None if self.config.get("env_ignore_empty") and value == "" else value
 
-    def read(self, model, prefix, skip=(), nested=False):
+    def read(self, model: Value, prefix: str, skip: Value = (), nested: bool = False) -> Value:
         found = {}
         for name, field in model.model_fields.items():
             keys = names_of(name, field)
@@ -55,7 +57,7 @@ class _Environment:
                 found[keys[0]] = value
         return found
 
-    def value(self, field, variables):
+    def value(self, field: Value, variables: Value) -> Value:
         value = None
         for variable in variables:
             value = self.get(variable) if value is None else value
@@ -78,7 +80,7 @@ class _Environment:
 class BaseSettings(BaseModel):
     model_config = {"validate_default": True, "extra": "forbid"}
 
-    def __init__(self, /, **values):
+    def __init__(self, /, **values: Value) -> None:
         cls = type(self)
         config = {**cls._config, **{key[1:]: values.pop(key) for key in [*values] if key.startswith("_")}}
         environment = _Environment(config)

@@ -1,6 +1,8 @@
 from copy import copy, deepcopy
 
+import native
 from _versions import version_of
+from native import Value
 from pydantic import ValidationError
 
 __exact__ = True
@@ -19,7 +21,7 @@ _CAMEL = {} if INSTALLED and VERSION < (2,) else {
 class _Message:
     __others__ = "model_dump_json model_fields model_fields_set model_extra model_construct model_json_schema"
 
-    def __init__(self, /, **fields):
+    def __init__(self, /, **fields: Value) -> None:
         annotations = fields.get("annotations")
         if native.known(annotations) and isinstance(annotations, dict):
             fields["annotations"] = ToolAnnotations(**annotations)
@@ -27,29 +29,29 @@ class _Message:
 
     if _CAMEL:
 
-        def __setattr__(self, name, value):
+        def __setattr__(self, name: str, value: Value) -> None:
             native.store(self, _CAMEL.get(name, name), value)
 
-    def __getattr__(self, name):
+    def __getattr__(self, name: str) -> Value:
         if name not in _CAMEL:
             raise AttributeError(name)
         return getattr(self, _CAMEL[name])
 
     @classmethod
-    def model_validate(cls, obj):
+    def model_validate(cls, obj: Value) -> Value:
         return obj if not native.known(obj) or isinstance(obj, cls) else cls(**obj)
 
-    def model_copy(self, *, update=None, deep=False):
+    def model_copy(self, *, update: Value = None, deep: bool = False) -> Value:
         made = deepcopy(self) if deep else copy(self)
         _Message.__init__(made, **(update or {}))
         return made
 
-    def model_dump(self, *, exclude_none=False, by_alias=False, mode="python"):
+    def model_dump(self, *, exclude_none: bool = False, by_alias: bool = False, mode: str = "python") -> Value:
         return native.plain(self) if exclude_none and (by_alias or not _CAMEL) else native.unknown("a message as data")
 
     copy, dict = model_copy, model_dump
 
-    def __plain__(self):
+    def __plain__(self) -> Value:
         return {name: value for name, value in self.__dict__.items() if name != "_site" and value is not None}
 
 
@@ -61,7 +63,7 @@ class Tool(_Message):
     title = description = outputSchema = annotations = icons = _meta = execution = None
     meta = property(lambda self: self._meta, lambda self, value: native.store(self, "_meta", value))
 
-    def __init__(self, /, **fields):
+    def __init__(self, /, **fields: Value) -> None:
         self._site = native.here()
         _Message.__init__(self, **fields)
         for name, kind in ("name", str), ("inputSchema", dict):
@@ -75,6 +77,7 @@ class ToolExecution(_Message): ...
 
 
 class ListToolsResult(_Message):
+    tools: list[Value]
     nextCursor = meta = None
 
 
@@ -100,5 +103,5 @@ class PingRequest(_Message): ...
 
 
 class ServerResult:
-    def __init__(self, root):
+    def __init__(self, root: Value) -> None:
         self.root = root

@@ -2,9 +2,12 @@
 
 import inspect
 from copy import copy, deepcopy
+from types import GenericAlias
 from typing import Annotated, ClassVar, get_origin
 
+import native
 from _versions import version_of
+from native import Function, Iterator, Schema, Value
 
 __exact__ = True
 __submodules__ = "fields main types networks config functional_validators json_schema"
@@ -29,21 +32,21 @@ class FieldInfo:
     annotation = json_schema_extra = examples = exclude = None
     default = PydanticUndefined
 
-    def __init__(self, default=PydanticUndefined, **attributes):
+    def __init__(self, default: Value = PydanticUndefined, **attributes: Value) -> None:
         if default is not PydanticUndefined and not (native.known(default) and default is ...):
             self.default = default
         self.__dict__.update(attributes)
 
-    def is_required(self):
+    def is_required(self) -> bool:
         return self.default is PydanticUndefined and self.default_factory is None
 
-    def get_default(self, *, call_default_factory=False):
+    def get_default(self, *, call_default_factory: bool = False) -> Value:
         if self.default_factory is None:
             return deepcopy(self.default)
         return self.default_factory() if call_default_factory else None
 
     @staticmethod
-    def from_annotated_attribute(annotation, default):
+    def from_annotated_attribute(annotation: Value, default: Value) -> Value:
         field, metadata = native.new(FieldInfo), []
         if get_origin(annotation) is Annotated:
             for extra in annotation.__metadata__:
@@ -62,7 +65,7 @@ class FieldInfo:
         return field
 
 
-def Field(default=PydanticUndefined, **attributes):
+def Field(default: Value = PydanticUndefined, **attributes: Value) -> "FieldInfo":
     return FieldInfo(default, **attributes)
 
 
@@ -72,7 +75,7 @@ StringConstraints = Field
 class PrivateAttr(FieldInfo): ...
 
 
-def _constrained(base):
+def _constrained(base: Value) -> Function:
     return lambda **constraints: Annotated[base, Field(**constraints)]
 
 
@@ -81,29 +84,29 @@ PositiveInt, NonNegativeInt, PositiveFloat, NonNegativeFloat = conint(gt=0), con
 StrictStr, StrictInt, StrictFloat, StrictBool = [_constrained(base)(strict=True) for base in (str, int, float, bool)]
 
 
-def conlist(item_type, **constraints):
+def conlist(item_type: Value, **constraints: Value) -> Value:
     return _constrained(GenericAlias(list, (item_type,)))(**constraints)
 
 
 class SecretStr:
     __fixed__ = True
 
-    def __init__(self, secret_value):
+    def __init__(self, secret_value: Value) -> None:
         self.get_secret_value = lambda: secret_value
 
-    def __len__(self):
+    def __len__(self) -> int:
         return len(self.get_secret_value())
 
 
 class AliasChoices:
-    def __init__(self, *choices):
+    def __init__(self, *choices: Value) -> None:
         self.choices = choices
 
 
 class AfterValidator:
     mode = "after"
 
-    def __init__(self, func):
+    def __init__(self, func: Function) -> None:
         self.func = func
 
 
@@ -112,47 +115,48 @@ class WrapValidator(AfterValidator): mode = "wrap"
 
 
 class WithJsonSchema:
-    def __init__(self, json_schema):
+    def __init__(self, json_schema: Schema) -> None:
         self.json_schema = json_schema
 
 
 class _Hook:
     """A validator or serializer of some fields or, without any, of a whole model."""
 
-    def __init__(self, function, fields, mode):
-        self.function, self.fields, self.mode = getattr(function, "__func__", function), fields, mode
+    def __init__(self, function: Value, fields: Value, mode: str) -> None:
+        self.function: Value = getattr(function, "__func__", function)
+        self.fields, self.mode = fields, mode
 
-    def __get__(self, instance, owner):
+    def __get__(self, instance: Value, owner: Value) -> Value:
         if self.mode == "computed":
             return self.function.__get__(instance, owner)
         return native.bind(self.function, instance if not self.fields and self.mode == "after" else owner)
 
 
-def field_validator(*fields, mode="after", check_fields=None, json_schema_input_type=None):
+def field_validator(*fields: Value, mode: str = "after", check_fields: Value = None, json_schema_input_type: Value = None) -> Function:
     return lambda function: _Hook(function, fields, mode if json_schema_input_type is None else "plain")
 
 
-def model_validator(*, mode):
+def model_validator(*, mode: str) -> Value:
     return field_validator(mode=mode)
 
 
-def validator(*fields, **options):
+def validator(*fields: Value, **options: Value) -> Function:
     return lambda function: _Hook(function, (), "wrap")
 
 
-def root_validator(function=None, **options):
+def root_validator(function: Value = None, **options: Value) -> Value:
     return validator()(function) if function else validator()
 
 
-def field_serializer(*fields, **options):
+def field_serializer(*fields: Value, **options: Value) -> Function:
     return lambda function: _Hook(function, fields, "serializer")
 
 
-def model_serializer(function=None, **options):
+def model_serializer(function: Value = None, **options: Value) -> Value:
     return field_serializer()(function) if function else field_serializer()
 
 
-def computed_field(function=None, **options):
+def computed_field(function: Value = None, **options: Value) -> Value:
     if function is None:
         return computed_field
     return _Hook(property(function) if inspect.isfunction(function) else function, (), "computed")
@@ -161,14 +165,14 @@ def computed_field(function=None, **options):
 class _PerClass:
     """An attribute that each class computes on first use."""
 
-    def __init__(self, compute):
+    def __init__(self, compute: Function) -> None:
         self.compute, self.results = compute, {}
 
-    def __get__(self, instance, owner):
+    def __get__(self, instance: Value, owner: Value) -> Value:
         return native.remember(self.results, owner, self.compute)
 
 
-def _find_fields(cls):
+def _find_fields(cls: Value) -> Value:
     fields = {}
     for base in reversed(cls.__mro__[:-1]):
         for unread in native.open_base(base):
@@ -184,7 +188,7 @@ def _find_fields(cls):
     return fields
 
 
-def _find_config(cls):
+def _find_config(cls: Value) -> Value:
     config = {}
     for base in reversed(cls.__mro__):
         own = base.__dict__
@@ -194,8 +198,8 @@ def _find_config(cls):
     return config
 
 
-def _find_members(wanted):
-    def find(cls):
+def _find_members(wanted: Value) -> Value:
+    def find(cls: Value) -> dict[Value, Value]:
         members = {}
         for base in reversed(cls.__mro__[:-2]):
             members.update(base.__dict__)
@@ -204,7 +208,7 @@ def _find_members(wanted):
     return _PerClass(find)
 
 
-def names_of(name, field):
+def names_of(name: str, field: Value) -> list[Value]:
     """Return the keys that a field is read from."""
     alias = field.validation_alias or field.alias
     return [*alias.choices] if isinstance(alias, AliasChoices) else [alias or name]
@@ -213,6 +217,7 @@ def names_of(name, field):
 class BaseModel:
     __others__ = """model_dump_json json model_extra model_computed_fields model_validate_json model_validate_strings model_construct
         construct schema_json parse_raw parse_file from_orm validate __pydantic_fields__ __pydantic_extra__ __signature__"""
+    _given: set[str]
     model_config = {}
     model_fields = __fields__ = _PerClass(_find_fields)
     model_post_init = model_rebuild = update_forward_refs = native.nothing
@@ -220,12 +225,12 @@ class BaseModel:
     _hooks = _find_members(lambda name, each: isinstance(each, _Hook))
     _private = _find_members(lambda name, each: isinstance(each, PrivateAttr))
 
-    def __init_subclass__(cls, **keywords):
+    def __init_subclass__(cls: Value, **keywords: Value) -> None:
         cls._keywords = keywords
         if hasattr(cls, "__pydantic_init_subclass__"):
             native.gap("a pydantic model has __pydantic_init_subclass__, which is not understood")
 
-    def __init__(self, /, **data):
+    def __init__(self, /, **data: Value) -> None:
         from _validation import Info, call, convert_field, undecided
 
         cls, values, config = type(self), {}, self._config
@@ -261,7 +266,10 @@ class BaseModel:
             if not each.fields and each.mode == "after":
                 call(each.function, "after", self, Info(None, values, config))
 
-    def __setattr__(self, name, value):
+    def __hides__(cls, name: str) -> bool:
+        return name in cls.model_fields
+
+    def __setattr__(self, name: str, value: Value) -> None:
         if name in self.model_fields:
             self._given.add(name)
             if self._config.get("frozen") or self._config.get("validate_assignment"):
@@ -273,7 +281,7 @@ class BaseModel:
     model_fields_set = property(lambda self: self._given)
 
     @classmethod
-    def model_validate(cls, obj):
+    def model_validate(cls: Value, obj: Value) -> Value:
         if native.known(obj) and isinstance(obj, (cls, dict)):
             return obj if isinstance(obj, cls) else cls(**obj)
         return native.undecided("what pydantic makes of a value", obj)
@@ -281,34 +289,35 @@ class BaseModel:
     parse_obj = model_validate
 
     @classmethod
-    def model_json_schema(cls):
+    def model_json_schema(cls) -> Value:
         from _schema import Builder
 
         return Builder().root(cls)
 
     schema = model_json_schema
 
-    def model_copy(self, *, update=None, deep=False):
+    def model_copy(self, *, update: Value = None, deep: bool = False) -> Value:
         made = deepcopy(self) if deep else copy(self)
         made.__dict__.update(update or {}, _given={*self._given, *(update or ())})
         return made
 
     copy = model_copy
 
-    def __iter__(self):
+    def __iter__(self) -> Iterator[Value]:
         return iter([(name, value) for name, value in self.__dict__.items() if not name.startswith("_")])
 
-    def __eq__(self, other):
+    def __eq__(self, other: Value) -> bool:
         return type(self) is type(other) and [*self] == [*other]
 
-    def __key__(self):
+    def __key__(self) -> tuple[Value, ...]:
         return type(self), tuple(self)
 
-    def __plain__(self):
+    def __plain__(self) -> Value:
         return self.model_dump(by_alias=True)
 
-    def model_dump(self, *, include=None, exclude=None, by_alias=False, exclude_none=False, exclude_unset=False):
-        def dump(value):
+    def model_dump(self, *, include: Value = None, exclude: Value = None, by_alias: bool = False, exclude_none: bool = False,
+                   exclude_unset: bool = False) -> Value:
+        def dump(value: Value) -> Value:
             if not native.known(value):
                 return value
             if isinstance(value, BaseModel):
@@ -331,17 +340,18 @@ class BaseModel:
 
 
 class RootModel(BaseModel):
-    def __class_getitem__(cls, annotation):
+    def __class_getitem__(cls, annotation: Value) -> Value:
         return type("RootModel", (cls,), {"__annotations__": {"root": annotation}})
 
-    def __init__(self, root=PydanticUndefined, **data):
+    def __init__(self, root: Value = PydanticUndefined, **data: Value) -> None:
         super().__init__(root=data if root is PydanticUndefined else root)
 
-    def model_dump(self, **options):
+    def model_dump(self, **options: Value) -> Value:
         return super().model_dump(**options)["root"]
 
 
-def create_model(model_name, /, *, __base__=BaseModel, __doc__=None, __config__=None, __module__=None, **fields):
+def create_model(model_name: str, /, *, __base__: Value = BaseModel, __doc__: Value = None, __config__: Value = None,
+                 __module__: Value = None, **fields: Value) -> Value:
     namespace = {"__doc__": __doc__, "__annotations__": {}, "model_config": __config__ or {}}
     for name, definition in fields.items():
         if name.startswith("__"):
@@ -355,19 +365,19 @@ def create_model(model_name, /, *, __base__=BaseModel, __doc__=None, __config__=
 class TypeAdapter:
     __others__ = "validate_json dump_json dump_python"
 
-    def __init__(self, type):
+    def __init__(self, type: Value) -> None:
         self._type = type
 
-    def validate_python(self, value):
+    def validate_python(self, value: Value) -> Value:
         from _validation import Info, convert
 
         return convert(self._type, value, Info(None, {}, {}))
 
-    def json_schema(self):
+    def json_schema(self) -> Value:
         from _schema import Builder
 
         return Builder().root(self._type)
 
 
-def validate_call(function):
+def validate_call(function: Value) -> Value:
     return function

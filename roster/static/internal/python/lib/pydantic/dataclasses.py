@@ -1,7 +1,10 @@
 import dataclasses
 
+import native
+from native import Value
 
-def dataclass(cls=None, /, *, frozen=False, kw_only=False):
+
+def dataclass(cls: Value = None, /, *, frozen: bool = False, kw_only: bool = False) -> Value:
     """Declare the fields. What validation makes of an instance is not followed."""
     if cls is None:
         return lambda cls: dataclass(cls, frozen=frozen, kw_only=kw_only)

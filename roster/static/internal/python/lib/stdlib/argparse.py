@@ -1,5 +1,8 @@
-from _options import command_line, longest, scan
 from types import SimpleNamespace
+
+import native
+from _options import command_line, longest, scan
+from native import Self, Value
 
 SUPPRESS = "==SUPPRESS=="
 OPTIONAL, ZERO_OR_MORE, ONE_OR_MORE, REMAINDER = "?", "*", "+", "..."
@@ -13,13 +16,13 @@ class BooleanOptionalAction: ...
 class Namespace(SimpleNamespace):
     __others__ = ""
 
-    def __contains__(self, name):
+    def __contains__(self, name: str) -> bool:
         return name in self.__dict__
 
 
 class _Argument:
-    def __init__(self, *flags, action="store", nargs=None, const=None, type=None, required=False, dest=None, choices=None,
-                 **options):
+    def __init__(self, *flags: Value, action: str = "store", nargs: Value = None, const: Value = None, type: Value = None,
+                 required: bool = False, dest: str | None = None, choices: Value = None, **options: Value) -> None:
         self.option_strings = [flag for flag in flags if flag.startswith("-")]
         long = [flag for flag in self.option_strings if flag.startswith("--")]
         self.dest = dest or ((long or flags)[0].lstrip("-").replace("-", "_") if self.option_strings else flags[0])
@@ -31,10 +34,10 @@ class _Argument:
         if action is BooleanOptionalAction:
             self.option_strings += ["--no-" + flag[2:] for flag in long]
 
-    def arity(self):
+    def arity(self) -> Value:
         return 0 if self.is_flag else 1 if self.nargs in (None, 1) else None
 
-    def apply(self, old, flag, texts):
+    def apply(self, old: Value, flag: str, texts: list[str]) -> Value:
         if not isinstance(self.action, str):
             if self.action is BooleanOptionalAction:
                 return not flag.startswith("--no-")
@@ -43,7 +46,7 @@ class _Argument:
             raise SystemExit(0)
         if self.action == "count":
             return (old or 0) + 1
-        value = [self.type(text) for text in texts]
+        value: Value = [self.type(text) for text in texts]
         if self.choices is not None and not all(each in self.choices for each in value if native.known(each)):
             raise SystemExit(2)
         if self.is_flag or self.nargs in (None, "?"):
@@ -52,7 +55,7 @@ class _Argument:
             return [*(old or ()), value]
         return [*(old or ()), *value] if self.action == "extend" else value
 
-    def uses(self, found):
+    def uses(self, found: Value) -> Value:
         """Return the uses to go on with, which a run may take to be others."""
         name = longest([flag for flag in self.option_strings if not flag.startswith("--no-")] or self.option_strings)
         mine = [(flag, texts) for flag, texts in found if flag in self.option_strings]
@@ -63,10 +66,10 @@ class _Argument:
 
 
 class _Commands:
-    def __init__(self, dest=None, required=False, **options):
+    def __init__(self, dest: str | None = None, required: bool = False, **options: Value) -> None:
         self.dest, self.required, self.choices = dest, required, {}
 
-    def add_parser(self, name, *, aliases=(), help=None, **options):
+    def add_parser(self, name: str, *, aliases: Value = (), help: str | None = None, **options: Value) -> Value:
         parser = ArgumentParser(**options)
         self.choices.update(dict.fromkeys([name, *aliases], parser))
         return parser
@@ -75,43 +78,45 @@ class _Commands:
 class ArgumentParser:
     print_help = print_usage = native.nothing
 
-    def __init__(self, prog=None, usage=None, description=None, epilog=None, parents=(), formatter_class=None, *, add_help=True,
-                 allow_abbrev=True, conflict_handler=None):
+    def __init__(self, prog: str | None = None, usage: str | None = None, description: str | None = None, epilog: str | None = None,
+                 parents: Value = (), formatter_class: Value = None, *, add_help: bool = True, allow_abbrev: bool = True,
+                 conflict_handler: Value = None) -> None:
         self._actions = [argument for parent in parents for argument in parent._actions]
-        self._defaults, self._commands = {}, None
+        self._defaults = {}
+        self._commands: _Commands | None = None
 
-    def add_argument(self, *flags, **options):
+    def add_argument(self, *flags: Value, **options: Value) -> Value:
         self._actions.append(_Argument(*flags, **options))
         return self._actions[-1]
 
-    def add_argument_group(self, *args, **options):
+    def add_argument_group(self, *args: Value, **options: Value) -> Self:
         return self
 
     add_mutually_exclusive_group = add_argument_group
 
-    def add_subparsers(self, **options):
+    def add_subparsers(self, **options: Value) -> Value:
         self._commands = _Commands(**options)
         return self._commands
 
-    def set_defaults(self, **defaults):
+    def set_defaults(self, **defaults: Value) -> None:
         self._defaults.update(defaults)
 
-    def get_default(self, dest):
+    def get_default(self, dest: str) -> Value:
         return self._defaults.get(dest, {argument.dest: argument.default for argument in self._actions}.get(dest))
 
-    def exit(self, status=0, message=None):
+    def exit(self, status: int = 0, message: Value = None) -> None:
         raise SystemExit(status)
 
-    def error(self, message):
+    def error(self, message: Value) -> None:
         raise SystemExit(2)
 
-    def parse_args(self, args=None, namespace=None):
+    def parse_args(self, args: Value = None, namespace: Value = None) -> Value:
         namespace, rest = self.parse_known_args(args, namespace)
         if native.known(rest) and rest:
             self.error("an argument is not recognized")
         return namespace
 
-    def parse_known_args(self, args=None, namespace=None):
+    def parse_known_args(self, args: Value = None, namespace: Value = None) -> tuple[Value, ...]:
         args = command_line(args)
         if not native.known(args):
             return args, args
@@ -136,7 +141,7 @@ class ArgumentParser:
                 values[argument.dest] = argument.apply(values.get(argument.dest), flag, texts)
         return namespace, self._descend(values, rest)
 
-    def _take(self, argument, rest):
+    def _take(self, argument: Value, rest: list[str]) -> list[Value]:
         operands = [arg for arg in rest if argument.nargs == REMAINDER or not arg.startswith("-")]
         texts = operands[: argument.nargs if isinstance(argument.nargs, int) else 1 if argument.nargs in (None, "?") else None]
         for text in texts:
@@ -145,7 +150,7 @@ class ArgumentParser:
             self.error("an argument is required")
         return [("", texts)] if texts or argument.nargs != "?" and argument.default is None else []
 
-    def _descend(self, values, rest):
+    def _descend(self, values: Value, rest: list[str]) -> Value:
         commands = self._commands
         if commands is None:
             return rest

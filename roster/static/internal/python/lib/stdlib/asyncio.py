@@ -1,9 +1,12 @@
 """A task runs when it is awaited, perhaps when another waits, and else once the main flow serves or ends."""
 
-from contextlib import AbstractContextManager
 from inspect import iscoroutine, iscoroutinefunction
 
-TimeoutError = TimeoutError
+import native
+from _exceptions import TimeoutError
+from native import Function, Value
+from stdlib.contextlib import AbstractContextManager
+
 sleep = native.sleep
 FIRST_COMPLETED, FIRST_EXCEPTION, ALL_COMPLETED = "FIRST_COMPLETED", "FIRST_EXCEPTION", "ALL_COMPLETED"
 
@@ -14,41 +17,41 @@ class CancelledError(BaseException): ...
 class Task:
     __fixed__ = True
 
-    def __init__(self, coro):
+    def __init__(self, coro: Value) -> None:
         self._coro, self._cancelled = coro, False
         native.spawn(coro)
 
-    def __wait__(self):
+    def __wait__(self) -> Value:
         if self._cancelled and native.unknown("how far a task got before it was cancelled"):
             raise CancelledError()
         return native.wait(self._coro)
 
     result = __wait__
 
-    def cancel(self):
+    def cancel(self) -> None:
         self._cancelled = True
 
-    def add_done_callback(self, callback):
+    def add_done_callback(self, callback: Function) -> None:
         native.unread("asyncio").later(callback)
 
 
-def create_task(coro, *, name=None):
+def create_task(coro: Value, *, name: str | None = None) -> Value:
     return coro if native.known(coro) and isinstance(coro, Task) else Task(coro)
 
 
 ensure_future = shield = create_task
 
 
-def run(main, *, debug=None):
+def run(main: Value, *, debug: Value = None) -> Value:
     return native.wait(main)
 
 
-async def wait_for(awaitable, timeout=None):
+async def wait_for(awaitable: Value, timeout: Value = None) -> Value:
     with native.unknown("a time limit") if timeout is not None else AbstractContextManager():
         return await awaitable
 
 
-async def gather(*awaitables, return_exceptions=False):
+async def gather(*awaitables: Value, return_exceptions: bool = False) -> Value:
     results = []
     for task in [create_task(each) for each in awaitables]:
         try:
@@ -60,7 +63,7 @@ async def gather(*awaitables, return_exceptions=False):
     return results
 
 
-async def wait(tasks, *, timeout=None, return_when=ALL_COMPLETED):
+async def wait(tasks: Value, *, timeout: Value = None, return_when: Value = ALL_COMPLETED) -> tuple[Value, ...]:
     native.sleep(0)
     done = {task for task in tasks if timeout is None and return_when == ALL_COMPLETED or native.unknown("which task ends first")}
     for task in done:
@@ -68,7 +71,7 @@ async def wait(tasks, *, timeout=None, return_when=ALL_COMPLETED):
     return done, set(tasks) - done
 
 
-async def to_thread(function, /, *args, **kwargs):
+async def to_thread(function: Function, /, *args: Value, **kwargs: Value) -> Value:
     return function(*args, **kwargs)
 
 
@@ -76,14 +79,14 @@ class Lock(AbstractContextManager): ...
 
 
 class TaskGroup(AbstractContextManager):
-    def __init__(self):
+    def __init__(self) -> None:
         self._tasks = []
 
-    def create_task(self, coro, *, name=None):
+    def create_task(self, coro: Value, *, name: str | None = None) -> Value:
         self._tasks.append(Task(coro))
         return self._tasks[-1]
 
-    def __aexit__(self, kind, value, traceback):
+    def __aexit__(self, kind: Value, value: Value, traceback: Value) -> None:
         if kind is None:
             native.wait(gather(*self._tasks))
 
@@ -95,27 +98,27 @@ class _Loop(AbstractContextManager):
     run_forever = native.host
     add_signal_handler = remove_signal_handler = stop = close = native.nothing
 
-    def is_running(self):
+    def is_running(self) -> Value:
         return native.in_coroutine()
 
-    def is_closed(self):
+    def is_closed(self) -> bool:
         return False
 
-    def run_in_executor(self, executor, function, *args):
+    def run_in_executor(self, executor: Value, function: Function, *args: Value) -> "Task":
         return Task(to_thread(function, *args))
 
-    def call_soon(self, function, *args):
+    def call_soon(self, function: Function, *args: Value) -> None:
         Task(to_thread(function, *args))
 
 
 Runner = new_event_loop = get_event_loop = _Loop
 
 
-def get_running_loop():
+def get_running_loop() -> Value:
     if not native.in_coroutine():
         raise RuntimeError("no running event loop")
     return _Loop()
 
 
-def run_coroutine_threadsafe(coro, loop):
+def run_coroutine_threadsafe(coro: Value, loop: Value) -> "Task":
     return Task(coro)

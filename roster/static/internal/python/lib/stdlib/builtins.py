@@ -1,5 +1,8 @@
 """The built-in names. Go code makes the classes that it needs before this runs."""
 
+import native
+from native import Function, Iterator, Value
+
 isinstance = native.isinstance
 issubclass = native.issubclass
 getattr = native.getattr
@@ -16,7 +19,6 @@ locals = native.locals
 exec = native.exec
 eval = native.eval
 Ellipsis = ...
-__debug__ = not native.optimized()
 
 
 class object:
@@ -28,10 +30,10 @@ class object:
     __delattr__ = native.store
     __getattribute__ = native.fetch
 
-    def __class_getitem__(cls, args):
+    def __class_getitem__(cls, args: Value) -> "GenericAlias":
         return GenericAlias(cls, args)
 
-    def __eq__(self, other):
+    def __eq__(self, other: Value) -> Value:
         return self is other
 
 
@@ -40,16 +42,16 @@ class type:
     __call__ = native.construct
     __subclasses__ = native.subclasses
 
-    def __or__(self, other):
+    def __or__(self, other: Value) -> Value:
         return union(self, other)
 
-    def __ror__(self, other):
+    def __ror__(self, other: Value) -> Value:
         return union(other, self)
 
-    def __repr__(self):
+    def __repr__(self) -> Value:
         return native.unknown("the text of a class")
 
-    def mro(self):
+    def mro(self) -> Value:
         return list(self.__mro__)
 
 
@@ -58,28 +60,30 @@ class NoneType:
 
 
 class function:
-    def __call__(self, /, *args, **kwargs):
+    def __call__(self, /, *args: Value, **kwargs: Value) -> Value:
         return self(*args, **kwargs)
 
-    def __get__(self, instance, owner=None):
+    def __get__(self, instance: Value, owner: Value = None) -> Value:
         return self if instance is None else native.bind(self, instance)
 
 
 class method:
+    __func__: Value
+    __self__: Value
     __call__ = function.__call__
 
-    def __new__(cls, function, instance):
+    def __new__(cls, function: Function, instance: Value) -> Value:
         return native.bind(function, instance)
 
-    def __eq__(self, other):
+    def __eq__(self, other: Value) -> Value:
         return isinstance(other, method) and self.__func__ is other.__func__ and self.__self__ is other.__self__
 
 
 class module:
-    def __new__(cls, /, *args, **kwargs):
+    def __new__(cls, /, *args: Value, **kwargs: Value) -> Value:
         return native.new_module(args[0]) if cls is module else native.new(cls)
 
-    def __init__(self, name, doc=None):
+    def __init__(self, name: Value, doc: Value = None) -> None:
         self.__name__, self.__doc__ = name, doc
 
 
@@ -90,17 +94,17 @@ class coroutine:
 class generator:
     __others__ = "close aclose send asend throw athrow"
 
-    def __iter__(self):
+    def __iter__(self) -> Iterator[Value]:
         return self
 
-    def __next__(self):
+    def __next__(self) -> Value:
         return next(self)
 
     __anext__ = __next__
 
 
 class slice:
-    def __init__(self, start, stop=..., step=None):
+    def __init__(self, start: Value, stop: Value = ..., step: Value = None) -> None:
         self.start, self.stop, self.step = (None, start, None) if stop is ... else (start, stop, step)
 
 
@@ -108,40 +112,40 @@ class property:
     __fixed__ = True
     __others__ = "getter deleter fdel"
 
-    def __init__(self, fget=None, fset=None, fdel=None, doc=None):
+    def __init__(self, fget: Value = None, fset: Value = None, fdel: Value = None, doc: Value = None) -> None:
         self.fget, self.fset = fget, fset
         self.__isabstractmethod__ = native.known(fget) and hasattr(fget, "__isabstractmethod__")
 
-    def __get__(self, instance, owner=None):
+    def __get__(self, instance: Value, owner: Value = None) -> Value:
         return self if instance is None else self.fget(instance)
 
-    def __set__(self, instance, value):
+    def __set__(self, instance: Value, value: Value) -> None:
         if self.fset is None:
             raise AttributeError("the property has no setter")
         self.fset(instance, value)
 
-    def setter(self, fset):
+    def setter(self, fset: Value) -> Value:
         return property(self.fget, fset)
 
 
 class staticmethod:
-    def __init__(self, function):
+    def __init__(self, function: Function) -> None:
         self.__func__ = self.__wrapped__ = function
 
-    def __get__(self, instance, owner=None):
+    def __get__(self, instance: Value, owner: Value = None) -> Value:
         return self.__func__
 
-    def __call__(self, /, *args, **kwargs):
+    def __call__(self, /, *args: Value, **kwargs: Value) -> Value:
         return self.__func__(*args, **kwargs)
 
-    def __getattr__(self, name):
+    def __getattr__(self, name: Value) -> Value:
         return getattr(self.__func__, name)
 
 
 class classmethod:
     __init__, __getattr__ = staticmethod.__init__, staticmethod.__getattr__
 
-    def __get__(self, instance, owner=None):
+    def __get__(self, instance: Value, owner: Value = None) -> Value:
         return native.bind(self.__func__, owner)
 
 
@@ -157,41 +161,41 @@ class GenericAlias:
     __fixed__ = True
     _typing = False  # whether it is spelled as typing.List is
 
-    def __init__(self, origin, args):
+    def __init__(self, origin: Value, args: Value) -> None:
         self.__origin__ = origin
         self.__args__ = args if native.known(args) and type(args) is tuple else (args,)
 
     __or__ = type.__or__
     __ror__ = type.__ror__
 
-    def __getitem__(self, args):
+    def __getitem__(self, args: Value) -> Value:
         if self.__args__:
             return native.unknown("a generic alias")
         alias = GenericAlias(self.__origin__, args)
         alias._typing = True
         return alias
 
-    def __call__(self, /, *args, **kwargs):
+    def __call__(self, /, *args: Value, **kwargs: Value) -> Value:
         return self.__origin__(*args, **kwargs)
 
-    def __eq__(self, other):
+    def __eq__(self, other: Value) -> Value:
         return type(other) is GenericAlias and self.__key__() == other.__key__()
 
-    def __key__(self):
+    def __key__(self) -> Value:
         return self.__origin__, self.__args__
 
-    def __getattr__(self, name):
+    def __getattr__(self, name: Value) -> Value:
         if name.startswith("__") and name != "__name__":
             raise AttributeError(name)
         return getattr(self.__origin__, name)
 
 
 class Union:
-    def __class_getitem__(cls, args):
+    def __class_getitem__(cls, args: Value) -> Value:
         return union(*GenericAlias(cls, args).__args__)
 
 
-def union(*members):
+def union(*members: Value) -> "GenericAlias":
     flat = []
     for member in members:
         if not native.known(member):
@@ -203,17 +207,17 @@ def union(*members):
     return GenericAlias(Union, tuple(flat))
 
 
-def iter(iterable):
+def iter(iterable: Value) -> Value:
     return iterable if native.known(iterable) and native.defines(iterable, "__next__") else native.iter(iterable)
 
 
-def reversed(sequence):
+def reversed(sequence: Value) -> Value:
     if native.known(sequence) and native.defines(sequence, "__reversed__"):
         return sequence.__reversed__()
     return native.iter(native.reversed(sequence))
 
 
-def next(iterator, default=_ABSENT):
+def next(iterator: Value, default: Value = _ABSENT) -> Value:
     if native.known(iterator) and type(iterator) is not generator:
         try:
             return iterator.__next__()
@@ -227,15 +231,15 @@ def next(iterator, default=_ABSENT):
     return element
 
 
-def callable(value):
+def callable(value: Value) -> Value:
     return native.defines(value, "__call__")
 
 
-def vars(value):
+def vars(value: Value) -> Value:
     return value.__dict__
 
 
-def dir(value):
+def dir(value: Value) -> Value:
     if not native.known(value):
         return native.unknown("", value)
     if native.defines(value, "__dir__") or isinstance(value, module) and hasattr(value, "__dir__"):
@@ -248,20 +252,20 @@ def dir(value):
     return sorted(names)
 
 
-def range(start, stop=None, step=1):
+def range(start: Value, stop: Value = None, step: Value = 1) -> Value:
     start, stop = (0, start) if stop is None else (start, stop)
     numbers = native.range(start, stop, step)
     numbers.start, numbers.stop, numbers.step = start, stop, step
     return numbers
 
 
-def enumerate(iterable, start=0):
+def enumerate(iterable: Value, start: Value = 0) -> Iterator[Value]:
     for element in iterable:
         yield start, element
         start += 1
 
 
-def zip(first=(), *others, strict=False):
+def zip(first: Value = (), *others: Value, strict: Value = False) -> Iterator[Value]:
     lists, i = [list(other) for other in others], 0
     count = min([len(each) for each in lists], default=None)
     for element in first:
@@ -276,37 +280,37 @@ def zip(first=(), *others, strict=False):
             native.gap("zip takes only part of an iterator")
 
 
-def map(function, iterable, *more):
+def map(function: Function, iterable: Value, *more: Value) -> Iterator[Value]:
     if more:
         return (function(*args) for args in zip(iterable, *more))
     return (function(element) for element in iterable)
 
 
-def filter(function, iterable):
+def filter(function: Function, iterable: Value) -> Iterator[Value]:
     return (element for element in iterable if (element if function is None else function(element)))
 
 
-def any(iterable):
+def any(iterable: Value) -> Value:
     return native.holds_one(iterable, True)
 
 
-def all(iterable):
+def all(iterable: Value) -> Value:
     return not native.holds_one(iterable, False)
 
 
-def sum(iterable, start=0):
+def sum(iterable: Value, start: Value = 0) -> Value:
     for element in iterable:
         start = start + element
     return start
 
 
-def sorted(iterable, *, key=None, reverse=False):
+def sorted(iterable: Value, *, key: Value = None, reverse: Value = False) -> Value:
     ordered = list(iterable)
     native.sort(ordered, key, reverse)
     return ordered
 
 
-def _extreme(beats, args, key, default):
+def _extreme(beats: Function, args: Value, key: Value, default: Value) -> Value:
     best = _ABSENT
     for element in args[0] if len(args) == 1 else args:
         if best is _ABSENT or (beats(key(element), key(best)) if key else beats(element, best)):
@@ -316,44 +320,44 @@ def _extreme(beats, args, key, default):
     return default if best is _ABSENT else best
 
 
-def min(*args, key=None, default=_ABSENT):
+def min(*args: Value, key: Value = None, default: Value = _ABSENT) -> Value:
     return _extreme(lambda a, b: a < b, args, key, default)
 
 
-def max(*args, key=None, default=_ABSENT):
+def max(*args: Value, key: Value = None, default: Value = _ABSENT) -> Value:
     return _extreme(lambda a, b: a > b, args, key, default)
 
 
-def abs(number):
+def abs(number: Value) -> Value:
     return -number if number < 0 else number
 
 
-def divmod(a, b):
+def divmod(a: Value, b: Value) -> Value:
     return a // b, a % b
 
 
-def pow(base, exponent):
+def pow(base: Value, exponent: Value) -> Value:
     return base**exponent
 
 
-def round(number, digits=None):
+def round(number: Value, digits: Value = None) -> Value:
     if not native.known(number) or digits is not None:
         return native.unknown("a rounded number", number)
     nearest = int((number + 0.5) // 1)
     return nearest - nearest % 2 if nearest - number == 0.5 else nearest
 
 
-def format(value, spec=""):
+def format(value: Value, spec: Value = "") -> Value:
     return native.format("", value, spec)
 
 
-def open(file, mode="r", buffering=-1, encoding=None, errors=None):
+def open(file: Value, mode: Value = "r", buffering: Value = -1, encoding: Value = None, errors: Value = None) -> Value:
     from _files import File
 
     return File(file, mode, encoding)
 
 
-def print(*values, sep=" ", end="\n", file=None, flush=False):
+def print(*values: Value, sep: Value = " ", end: Value = "\n", file: Value = None, flush: Value = False) -> None:
     from _client import stdout
 
     file = stdout if file is None else file
@@ -361,7 +365,7 @@ def print(*values, sep=" ", end="\n", file=None, flush=False):
         file.write(sep.join([str(value) for value in values]) + end)
 
 
-def __import__(name, globals=None, locals=None, fromlist=(), level=0):
+def __import__(name: Value, globals: Value = None, locals: Value = None, fromlist: Value = (), level: Value = 0) -> Value:
     from importlib import import_module
 
     if level:
@@ -372,13 +376,13 @@ def __import__(name, globals=None, locals=None, fromlist=(), level=0):
     return imported if fromlist else import_module(name.partition(".")[0])
 
 
-def compile(source, filename, mode):
+def compile(source: Value, filename: Value, mode: Value) -> Value:
     from _syntax import Statements
 
     return source if mode == "eval" else Statements(source)
 
 
-def exit(code=None):
+def exit(code: Value = None) -> None:
     raise SystemExit(code)
 
 

@@ -1,10 +1,13 @@
 from functools import wraps
 
+import native
+from native import Function, Self, Value
+
 __exact__ = True
 
 
 class AbstractContextManager:
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
     __aenter__ = __enter__
@@ -17,28 +20,28 @@ AbstractAsyncContextManager = AbstractContextManager
 class _Generated(AbstractContextManager):
     """A with statement runs its body inside __generator__."""
 
-    def __init__(self, make):
+    def __init__(self, make: Function) -> None:
         self._make, self.__generator__ = make, make()
 
-    def __enter__(self):
+    def __enter__(self) -> Value:
         return native.advance(self.__generator__)
 
-    def __exit__(self, kind, value, traceback):
+    def __exit__(self, kind: Value, value: Value, traceback: Value) -> None:
         if kind is None:
             next(self.__generator__, None)
 
     __aenter__, __aexit__ = __enter__, __exit__
 
-    def __call__(self, function):
+    def __call__(self, function: Function) -> Function:
         @wraps(function)
-        def inner(*args, **kwargs):
+        def inner(*args: Value, **kwargs: Value) -> Value:
             with _Generated(self._make):
                 return function(*args, **kwargs)
 
         return inner
 
 
-def contextmanager(function):
+def contextmanager(function: Function) -> Value:
     return wraps(function)(lambda *args, **kwargs: _Generated(lambda: function(*args, **kwargs)))
 
 
@@ -46,10 +49,10 @@ asynccontextmanager = contextmanager
 
 
 class nullcontext(AbstractContextManager):
-    def __init__(self, enter_result=None):
+    def __init__(self, enter_result: Value = None) -> None:
         self._result = enter_result
 
-    def __enter__(self):
+    def __enter__(self) -> Value:
         return self._result
 
     __aenter__ = __enter__
@@ -63,33 +66,33 @@ redirect_stderr = redirect_stdout
 
 
 class suppress(AbstractContextManager):
-    def __init__(self, *kinds):
+    def __init__(self, *kinds: Value) -> None:
         self._kinds = kinds
 
-    def __exit__(self, kind, value, traceback):
+    def __exit__(self, kind: Value, value: Value, traceback: Value) -> bool:
         return kind is not None and issubclass(kind, self._kinds)
 
 
 class ExitStack(AbstractContextManager):
     __others__ = "push push_async_exit pop_all"
 
-    def __init__(self):
+    def __init__(self) -> None:
         self._exits = []
 
-    def callback(self, function, /, *args, **kwargs):
+    def callback(self, function: Function, /, *args: Value, **kwargs: Value) -> None:
         self._exits.append(lambda *error: native.wait(function(*args, **kwargs)) and False)
 
-    def enter_context(self, manager):
+    def enter_context(self, manager: Value) -> Value:
         entered = manager.__enter__()
         self._exits.append(manager.__exit__)
         return entered
 
-    def enter_async_context(self, manager):
+    def enter_async_context(self, manager: Value) -> Value:
         entered = native.wait(manager.__aenter__())
         self._exits.append(manager.__aexit__)
         return entered
 
-    def __exit__(self, kind=None, value=None, traceback=None):
+    def __exit__(self, kind: Value = None, value: Value = None, traceback: Value = None) -> bool:
         return any([native.wait(self._exits.pop()(kind, value, traceback)) for each in [*self._exits]])
 
     __aexit__ = close = aclose = __exit__

@@ -1,7 +1,11 @@
 from enum import Enum
 
+import native
+from native import Function, Value
+from stdlib.builtins import GenericAlias, NoneType, function, method, module
 
-def _clone(value, inner, memo):
+
+def _clone(value: Value, inner: Function, memo: Value) -> Value:
     if not native.known(value) or isinstance(value, _ATOMIC):
         return value
     made = native.new(type(value))
@@ -23,14 +27,14 @@ def _clone(value, inner, memo):
 _ATOMIC = (str, int, float, bytes, NoneType, type, function, method, module, Enum, GenericAlias)
 
 
-def copy(value):
+def copy(value: Value) -> Value:
     return value.__copy__() if native.known(value) and native.defines(value, "__copy__") else _clone(value, lambda each: each, [])
 
 
-def deepcopy(value, memo=None):
+def deepcopy(value: Value, memo: Value = None) -> Value:
     copies = []
 
-    def deep(value):
+    def deep(value: Value) -> Value:
         if not native.known(value) or isinstance(value, _ATOMIC) or type(value) is object:
             return value
         if native.defines(value, "__deepcopy__"):

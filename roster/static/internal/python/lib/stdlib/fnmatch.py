@@ -1,7 +1,9 @@
 import re
 
+from native import Value
 
-def fnmatch(name, pattern):
+
+def fnmatch(name: str, pattern: str) -> bool:
     for special in "\\.+(){}^$|":
         pattern = pattern.replace(special, "\\" + special)
     return re.fullmatch(pattern.replace("*", ".*").replace("?", ".").replace("[!", "[^"), name, re.DOTALL) is not None
@@ -10,5 +12,5 @@ def fnmatch(name, pattern):
 fnmatchcase = fnmatch
 
 
-def filter(names, pattern):
+def filter(names: list[str], pattern: str) -> list[Value]:
     return [name for name in names if fnmatch(name, pattern)]

@@ -1,9 +1,12 @@
+import native
+from native import Function, Value
+
 __exact__ = True
 
 WRAPPER_ASSIGNMENTS = ("__module__", "__name__", "__qualname__", "__doc__", "__annotations__")
 
 
-def update_wrapper(wrapper, wrapped, assigned=WRAPPER_ASSIGNMENTS, updated=("__dict__",)):
+def update_wrapper(wrapper: Value, wrapped: Value, assigned: Value = WRAPPER_ASSIGNMENTS, updated: Value = ("__dict__",)) -> Value:
     for name in assigned:
         if not native.known(wrapped) or hasattr(wrapped, name):
             setattr(wrapper, name, getattr(wrapped, name))
@@ -13,27 +16,27 @@ def update_wrapper(wrapper, wrapped, assigned=WRAPPER_ASSIGNMENTS, updated=("__d
     return wrapper
 
 
-def wraps(wrapped, assigned=WRAPPER_ASSIGNMENTS, updated=("__dict__",)):
+def wraps(wrapped: Value, assigned: Value = WRAPPER_ASSIGNMENTS, updated: Value = ("__dict__",)) -> Function:
     return lambda wrapper: update_wrapper(wrapper, wrapped, assigned, updated)
 
 
 class partial:
-    def __init__(self, func, /, *args, **keywords):
+    def __init__(self, func: Function, /, *args: Value, **keywords: Value) -> None:
         self.func, self.args, self.keywords = func, args, keywords
         self.__doc__ = native.unknown("the docstring of partial")
 
-    def __call__(self, /, *args, **keywords):
+    def __call__(self, /, *args: Value, **keywords: Value) -> Value:
         return self.func(*self.args, *args, **{**self.keywords, **keywords})
 
 
-def lru_cache(maxsize=128, typed=False):
+def lru_cache(maxsize: int = 128, typed: bool = False) -> Value:
     return cache(maxsize) if native.known(maxsize) and callable(maxsize) else cache
 
 
-def cache(function):
+def cache(function: Function) -> Function:
     results = {}
 
-    def cached(*args, **kwargs):
+    def cached(*args: Value, **kwargs: Value) -> Value:
         key = (args, tuple(kwargs.items()))
         if not native.hashable(key):
             return function(*args, **kwargs)
@@ -41,19 +44,19 @@ def cache(function):
             results[key] = function(*args, **kwargs)
         return results[key]
 
-    update_wrapper(cached, function)
-    cached.cache_clear, cached.cache_info = results.clear, native.unknown("the state of a cache")
-    return cached
+    wrapper = update_wrapper(cached, function)
+    wrapper.cache_clear, wrapper.cache_info = results.clear, native.unknown("the state of a cache")
+    return wrapper
 
 
 class cached_property:
-    def __init__(self, func):
+    def __init__(self, func: Function) -> None:
         self.func = func
 
-    def __set_name__(self, owner, name):
+    def __set_name__(self, owner: Value, name: str) -> None:
         self.name = name
 
-    def __get__(self, instance, owner=None):
+    def __get__(self, instance: Value, owner: Value = None) -> Value:
         if instance is None:
             return self
         value = self.func(instance)
@@ -61,8 +64,9 @@ class cached_property:
         return value
 
 
-def reduce(function, iterable, *initial):
-    result, *rest = *initial, *iterable
-    for element in rest:
+def reduce(function: Function, iterable: Value, *initial: Value) -> Value:
+    elements = [*initial, *iterable]
+    result = elements[0]
+    for element in elements[1:]:
         result = function(result, element)
     return result

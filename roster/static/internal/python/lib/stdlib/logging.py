@@ -1,5 +1,8 @@
 """Writing to a log neither fails nor changes anything."""
 
+import native
+from native import Value
+
 NOTSET, DEBUG, INFO, WARNING, ERROR, CRITICAL = range(0, 60, 10)
 debug = info = warning = error = exception = critical = native.nothing
 
@@ -10,10 +13,10 @@ class Logger:
         isEnabledFor getEffectiveLevel removeFilter makeRecord findCaller callHandlers filter"""
     debug = info = warning = error = exception = critical = addHandler = removeHandler = addFilter = native.nothing
 
-    def setLevel(self, level):
+    def setLevel(self, level: Value) -> None:
         if not native.known(level) or isinstance(level, str) and level not in ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"):
             native.undecided("whether a level of logging exists", level)
 
 
-def getLogger(name=None):
+def getLogger(name: str | None = None) -> "Logger":
     return Logger()

@@ -3,10 +3,13 @@ import sys
 from collections import namedtuple
 from importlib import import_module
 
+import native
+from native import Iterator, Value
+
 ModuleInfo = namedtuple("ModuleInfo", "module_finder name ispkg")
 
 
-def iter_modules(path=None, prefix=""):
+def iter_modules(path: Value = None, prefix: str = "") -> Iterator[Value]:
     found = {}
     for folder in sys.path if path is None else path:
         for entry in os.listdir(folder) if os.path.isdir(folder) else ():
@@ -18,7 +21,7 @@ def iter_modules(path=None, prefix=""):
     return iter(found.values())
 
 
-def walk_packages(path=None, prefix="", onerror=None):
+def walk_packages(path: Value = None, prefix: str = "", onerror: Value = None) -> Iterator[Value]:
     for info in iter_modules(path, prefix):
         yield info
         if info.ispkg:
@@ -29,10 +32,10 @@ def walk_packages(path=None, prefix="", onerror=None):
             yield from walk_packages(package.__path__, info.name + ".")
 
 
-def extend_path(path, name):
+def extend_path(path: Value, name: str) -> list[Value]:
     others = [os.path.join(folder, *name.split(".")) for folder in sys.path]
     return [*path, *[folder for folder in others if folder not in path]]
 
 
-def get_data(package, resource):
-    return open(os.path.join(os.path.dirname(import_module(package).__file__), resource), "rb").read()
+def get_data(package: Value, resource: str) -> Value:
+    return open(os.path.join(os.path.dirname(import_module(package).__file__ or ""), resource), "rb").read()

@@ -1,2 +1,2 @@
-def system():
+def system() -> str:
     return "Linux"

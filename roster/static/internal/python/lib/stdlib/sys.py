@@ -1,21 +1,23 @@
 import collections
 
+import native
 from _client import Input, stderr, stdout
+from native import Value
+from stdlib.builtins import exit
 
 path = native.sys_path()
 modules = native.modules()
 platform = "linux"
-exit = exit
-_Version = collections.namedtuple("version_info", "major minor micro releaselevel serial")
+_Version = collections.namedtuple("_Version", "major minor micro releaselevel serial")
 version_info = _Version(3, native.minor(), native.unknown("the exact version of Python"), "final", 0)
 
 
 stdin = Input(str)
 
 
-def intern(text):
+def intern(text: str) -> Value:
     return text
 
 
-def __getattr__(name):
+def __getattr__(name: str) -> Value:
     return native.argv() if name == "argv" else getattr(native.unread("sys"), name)

@@ -1,4 +1,8 @@
-def dedent(text):
+import native
+from native import Value
+
+
+def dedent(text: str) -> Value:
     lines = [line if line.strip(" \t") else "" for line in text.split("\n")]
     if not native.known(text):
         return text
@@ -9,5 +13,5 @@ def dedent(text):
     return "\n".join([line[len(margin) :] for line in lines])
 
 
-def indent(text, prefix):
+def indent(text: str, prefix: str) -> str:
     return "".join([prefix + line if line.strip() else line for line in text.splitlines(True)])

@@ -1,7 +1,10 @@
+import native
+from native import Value
+
 sleep = native.sleep
 
 
-def time():
+def time() -> Value:
     return native.unknown("the clock")
 
 

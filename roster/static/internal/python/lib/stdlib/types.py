@@ -1,19 +1,16 @@
+from native import Value
+from stdlib.builtins import GenericAlias, NoneType, Union, coroutine, function, generator, method, module
+
 __exact__ = True
 
 FunctionType = LambdaType = function
 MethodType = method
 ModuleType = module
-NoneType = NoneType
 GeneratorType = generator
 CoroutineType = coroutine
-GenericAlias = GenericAlias
 UnionType = Union
 
 
-def MappingProxyType(mapping):
-    return mapping
-
-
 class SimpleNamespace:
-    def __init__(self, **attributes):
+    def __init__(self, **attributes: Value) -> None:
         self.__dict__.update(attributes)

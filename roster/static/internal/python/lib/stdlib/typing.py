@@ -1,10 +1,12 @@
+import native
+from native import Function, Value
+from stdlib.builtins import GenericAlias, Union, union
 from stdlib.collections import OrderedDict, _Record, defaultdict, deque
-from collections.abc import *
+from stdlib.collections.abc import *
 
 __exact__ = True
 
 TYPE_CHECKING = False
-Union = Union
 AbstractSet = Set
 List, Dict, Set, FrozenSet, Tuple, Type = [GenericAlias(cls, ()) for cls in (list, dict, set, frozenset, tuple, type)]
 DefaultDict, Deque = defaultdict, deque
@@ -23,12 +25,12 @@ class TypeAlias: ...
 
 
 class Doc:
-    def __init__(self, documentation):
+    def __init__(self, documentation: Value) -> None:
         self.documentation = documentation
 
 
 class _Structural(ABCMeta):
-    def __instancecheck__(cls, value):
+    def __instancecheck__(cls, value: Value) -> bool:
         if Protocol not in cls.__bases__:
             return False
         return all(hasattr(value, name) for name in [*cls.__dict__, *cls.__annotations__] if not name.startswith("_"))
@@ -38,12 +40,12 @@ class Protocol(metaclass=_Structural): ...
 
 
 class Optional:
-    def __class_getitem__(cls, arg):
+    def __class_getitem__(cls, arg: Value) -> Value:
         return union(arg, None)
 
 
 class Annotated:
-    def __class_getitem__(cls, args):
+    def __class_getitem__(cls, args: Value) -> Value:
         first, *metadata = args
         if get_origin(first) is Annotated:
             first, *metadata = *first.__args__, *metadata
@@ -53,7 +55,7 @@ class Annotated:
 
 
 class TypeVar:
-    def __init__(self, name, *constraints, **options):
+    def __init__(self, name: str, *constraints: Value, **options: Value) -> None:
         self.__name__ = name
 
     __or__ = type.__or__
@@ -65,17 +67,17 @@ class ParamSpec(TypeVar):
 
 
 class TypeAliasType(TypeVar):
-    def __init__(self, name, value=None, *, compute=None, type_params=()):
+    def __init__(self, name: str, value: Value = None, *, compute: Function | None = None, type_params: Value = ()) -> None:
         self.__name__, self._compute = name, compute or (lambda: value)
 
     __value__ = property(lambda self: self._compute())
 
 
 class _TypedDictMeta(type):
-    def __init__(cls, name, bases, namespace, total=True):
+    def __init__(cls, name: str, bases: Value, namespace: dict[str, Value], total: bool = True) -> None:
         cls.__total__ = total
 
-    def __call__(cls, /, *args, **kwargs):
+    def __call__(cls, /, *args: Value, **kwargs: Value) -> Value:
         if cls is TypedDict:
             return _TypedDictMeta(args[0], (TypedDict,), {"__annotations__": args[1]}, **kwargs)
         return dict(*args, **kwargs)
@@ -85,46 +87,46 @@ class TypedDict(metaclass=_TypedDictMeta): ...
 
 
 class NamedTuple(_Record):
-    def __new__(cls, /, *args, **kwargs):
+    def __new__(cls, /, *args: Value, **kwargs: Value) -> Value:
         if cls is NamedTuple:
             return type(args[0], (cls,), {"__annotations__": dict(args[1])})
         return super().__new__(cls, *args, **kwargs)
 
-    def __init_subclass__(cls):
+    def __init_subclass__(cls) -> None:
         if NamedTuple in cls.__bases__:
             cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
             cls._field_defaults = {name: cls.__dict__[name] for name in cls._fields if name in cls.__dict__}
 
 
-def cast(typ, val):
+def cast(typ: Value, val: Value) -> Value:
     return val
 
 
-def NewType(name, base):
+def NewType(name: str, base: int) -> Value:
     return base
 
 
-def final(definition):
+def final(definition: Value) -> Value:
     return definition
 
 
 overload = override = runtime_checkable = final
 
 
-def dataclass_transform(**options):
+def dataclass_transform(**options: Value) -> Value:
     return final
 
 
 get_origin = native.origin
 
 
-def get_args(annotation):
+def get_args(annotation: Value) -> Value:
     if not native.known(annotation):
         return native.unknown("", annotation)
     return annotation.__args__ if type(annotation) is GenericAlias else ()
 
 
-def get_type_hints(owner, globalns=None, localns=None, include_extras=False):
+def get_type_hints(owner: Value, globalns: Value = None, localns: Value = None, include_extras: bool = False) -> Value:
     hints = {}
     for each in reversed(owner.__mro__) if isinstance(owner, type) else [owner]:
         for name, hint in getattr(each, "__annotations__", {}).items():

@@ -2,11 +2,8 @@ import argparse
 import fnmatch
 import itertools
 import json
-import math
 import os
 import re
-import shlex
-import string
 import textwrap
 from pathlib import Path
 from urllib.parse import urlparse
@@ -17,9 +14,8 @@ same((re.split(r"[,\s]+", "a, b"), bool(re.search("B", "ab", re.I)), fnmatch.fil
 same(json.loads('{"b": [1, 2.5, null], "a": true}'), {"b": [1, 2.5, None], "a": True})
 same(json.dumps({"b": [1, "\n"], "a": {}}, indent=1, sort_keys=True), '{\n "a": {},\n "b": [\n  1,\n  "\\n"\n ]\n}')
 same(textwrap.dedent("\n    a\n      b\n  \n"), "\na\n  b\n\n")
-same(list(itertools.chain.from_iterable(itertools.product("a", "bc"))), ["a", "b", "a", "c"])
-same((math.ceil(1.2), math.floor(-1.2), round(2.5), round(3.5), math.isnan(math.nan)), (2, -2, 2, 4, True))
-same((shlex.split(" a  b"), string.Template("$a${b}c $$").substitute({"a": 1}, b=2)), (["a", "b"], "12c $"))
+same(list(itertools.chain.from_iterable(["ab", "ac"])), ["a", "b", "a", "c"])
+same((round(2.5), round(3.5)), (2, 4))
 
 path = Path("/a") / "b//c.tar.gz"
 same((path.name, path.stem, path.suffix, str(path.parents[1]), path.relative_to("/a").parts), ("c.tar.gz", "c.tar", ".gz", "/a", ("b", "c.tar.gz")))

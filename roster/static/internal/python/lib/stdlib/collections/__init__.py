@@ -1,42 +1,48 @@
+import native
+from native import Value
+
 __exact__ = True
 
 
 class OrderedDict(dict):
     __others__ = "move_to_end"
 
-    def popitem(self, last=True):
+    def popitem(self, last: bool = True) -> Value:
         return super().popitem() if last or not self else (key := next(iter(self)), self.pop(key))
 
 
 class defaultdict(dict):
-    def __init__(self, default_factory=None, /, *args, **kwargs):
+    def __init__(self, default_factory: Value = None, /, *args: Value, **kwargs: Value) -> None:
         self.default_factory = default_factory
         self.update(*args, **kwargs)
 
-    def __missing__(self, key):
+    def __missing__(self, key: Value) -> Value:
         if self.default_factory is None:
             raise KeyError(key)
         return self.setdefault(key, self.default_factory())
 
-    def copy(self):
+    def copy(self) -> Value:
         return type(self)(self.default_factory, self)
 
 
 class deque(list):
     __others__ = "extendleft rotate maxlen"
 
-    def __init__(self, iterable=()):
+    def __init__(self, iterable: Value = ()) -> None:
         self.extend(iterable)
 
-    def appendleft(self, element):
+    def appendleft(self, element: Value) -> None:
         self.insert(0, element)
 
-    def popleft(self):
+    def popleft(self) -> Value:
         return self.pop(0)
 
 
 class _Record(tuple):
-    def __new__(cls, /, *args, **kwargs):
+    _fields: tuple[str, ...]
+    _field_defaults: dict[str, Value]
+
+    def __new__(cls, /, *args: Value, **kwargs: Value) -> Value:
         values = {**cls._field_defaults, **dict(zip(cls._fields, args)), **kwargs}
         if len(args) > len(cls._fields) or values.keys() != set(cls._fields):
             raise TypeError("the arguments do not fit the fields")
@@ -46,17 +52,17 @@ class _Record(tuple):
         return record
 
     @classmethod
-    def _make(cls, iterable):
+    def _make(cls, iterable: Value) -> Value:
         return cls(*iterable)
 
-    def _asdict(self):
+    def _asdict(self) -> Value:
         return dict(zip(self._fields, self))
 
-    def _replace(self, **changes):
+    def _replace(self, **changes: Value) -> Value:
         return type(self)(**{**self._asdict(), **changes})
 
 
-def namedtuple(typename, field_names, *, defaults=None, module=None):
+def namedtuple(typename: str, field_names: Value, *, defaults: Value = None, module: Value = None) -> Value:
     fields = tuple(field_names.replace(",", " ").split() if isinstance(field_names, str) else field_names)
     given = dict(zip(reversed(fields), reversed(defaults or ())))
     return type(typename, (_Record,), {"_fields": fields, "__match_args__": fields, "_field_defaults": given})

@@ -1,10 +1,12 @@
+from native import Value
 from stdlib.abc import ABCMeta
+from stdlib.builtins import coroutine, generator
 
 __exact__ = True
 
 
 class _Duck(ABCMeta):
-    def __subclasscheck__(cls, subclass):
+    def __subclasscheck__(cls, subclass: Value) -> Value:
         method = cls.__dict__.get("_method")
         return any(method in base.__dict__ for base in subclass.__mro__) if method else super().__subclasscheck__(subclass)
 
@@ -28,7 +30,7 @@ class MutableSet(Set): _registered = [set]
 class Sequence(Collection):
     _registered = [list, tuple, str]
 
-    def __iter__(self):
+    def __iter__(self: Value) -> Value:
         return (self[i] for i in range(len(self)))
 
 
@@ -40,22 +42,22 @@ class MutableSequence(Sequence):
 class Mapping(Collection):
     _registered = [dict]
 
-    def get(self, key, default=None):
+    def get(self, key: Value, default: Value = None) -> Value:
         try:
             return self[key]
         except KeyError:
             return default
 
-    def __contains__(self, key):
+    def __contains__(self, key: Value) -> bool:
         return self.get(key, self) is not self
 
-    def keys(self):
+    def keys(self) -> list[Value]:
         return [*self]
 
-    def values(self):
+    def values(self) -> list[Value]:
         return [self[key] for key in self]
 
-    def items(self):
+    def items(self) -> list[Value]:
         return [(key, self[key]) for key in self]
 
 
@@ -63,22 +65,22 @@ class MutableMapping(Mapping):
     _registered = [dict]
     __others__ = "popitem"
 
-    def update(self, other=(), /, **more):
+    def update(self, other: Value = (), /, **more: Value) -> None:
         for key, value in dict(other, **more).items():
             self[key] = value
 
-    def setdefault(self, key, default=None):
+    def setdefault(self, key: Value, default: Value = None) -> Value:
         if key not in self:
             self[key] = default
         return self[key]
 
-    def pop(self, key, *default):
+    def pop(self, key: Value, *default: Value) -> Value:
         if key not in self and default:
             return default[0]
         value = self[key]
         del self[key]
         return value
 
-    def clear(self):
+    def clear(self) -> None:
         for key in [*self]:
             del self[key]

@@ -1,4 +1,8 @@
-def import_module(name, package=None):
+import native
+from native import Value
+
+
+def import_module(name: str, package: Value = None) -> Value:
     if not native.known(name) or not native.known(package) and name.startswith("."):
         native.gap("the name of an imported module is not known", name, package)
         return native.unknown("", name, package)
@@ -9,7 +13,7 @@ def import_module(name, package=None):
     return native.import_module(name)
 
 
-def reload(module):
+def reload(module: Value) -> Value:
     native.run_file(module, module.__file__)
     return module
 

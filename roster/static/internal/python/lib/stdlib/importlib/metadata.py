@@ -1,25 +1,27 @@
-import os
 from importlib import import_module
+
+import native
+from native import Value
 
 
 class PackageNotFoundError(ModuleNotFoundError): ...
 
 
-def version(distribution_name):
+def version(distribution_name: str) -> Value:
     found = native.installed(distribution_name)
     if found is None:
         if not native.has_sdk():
             return native.unknown("the version of a package that is installed at start-up")
         raise PackageNotFoundError(distribution_name)
-    return found[0]
+    return found
 
 
 class EntryPoint:
-    def __init__(self, name, value, group):
+    def __init__(self, name: str, value: Value, group: str | None) -> None:
         self.name, self.value, self.group = name, value, group
         self.module, _, self.attr = value.partition("[")[0].strip().partition(":")
 
-    def load(self):
+    def load(self) -> Value:
         target = import_module(self.module.strip())
         for name in self.attr.split(".") if self.attr else ():
             target = getattr(target, name.strip())
@@ -27,21 +29,19 @@ class EntryPoint:
 
 
 class EntryPoints(list):
-    def select(self, **wanted):
+    def select(self, **wanted: Value) -> "EntryPoints":
         return EntryPoints([point for point in self if all(getattr(point, key) == wanted[key] for key in wanted)])
 
 
-def entry_points(**wanted):
+def entry_points(**wanted: Value) -> Value:
     if not native.has_sdk():
         return native.unknown("the entry points of packages that are installed at start-up")
     points = EntryPoints()
-    for name in native.distributions():
-        folder, group = native.installed(name)[1], None
-        if "entry_points.txt" in os.listdir(folder):
-            for line in native.read(folder + "/entry_points.txt").split("\n"):
-                if line.startswith("["):
-                    group = line.strip("[] ")
-                elif "=" in line and wanted.get("group", group) == group:
-                    key, _, value = line.partition("=")
-                    points.append(EntryPoint(key.strip(), value.strip(), group))
+    group = None
+    for line in native.entry_points().split("\n"):
+        if line.startswith("["):
+            group = line.strip("[] ")
+        elif "=" in line and wanted.get("group", group) == group:
+            key, _, value = line.partition("=")
+            points.append(EntryPoint(key.strip(), value.strip(), group))
     return points.select(**wanted)

@@ -1,4 +1,6 @@
-from collections.abc import MutableMapping
+import native
+from native import Iterator, Value
+from stdlib.collections.abc import MutableMapping
 
 name = "posix"
 sep = "/"
@@ -12,41 +14,42 @@ getcwd = native.cwd
 
 
 class _Environ(MutableMapping):
-    def __init__(self, changes):
+    def __init__(self, changes: Value) -> None:
         self._changes = changes  # None for a variable that was deleted
 
-    def get(self, key, default=None):
+    def get(self, key: Value, default: Value = None) -> Value:
         value = self._changes[key] if key in self._changes else native.variable(key)
         return default if value is None else value
 
-    def __contains__(self, key):
+    def __contains__(self, key: Value) -> bool:
         return self.get(key) is not None
 
-    def __getitem__(self, key):
+    def __getitem__(self, key: Value) -> Value:
         value = self.get(key)
         if value is None:
             raise KeyError(key)
         return value
 
-    def __len__(self):
+    def __len__(self) -> int:
         return len([*self])
 
-    def __setitem__(self, key, value):
+    def __setitem__(self, key: Value, value: Value) -> None:
         if native.known(value) and not isinstance(value, str):
             raise TypeError("a variable must be a string")
         self._changes[key] = value
 
-    def __delitem__(self, key):
+    def __delitem__(self, key: Value) -> None:
         self._changes[key] = None
 
-    def __iter__(self):
+    def __iter__(self) -> Iterator[Value]:
         return iter([key for key in {*native.variables(), *self._changes} if key in self] + native.more_variables())
 
-    def copy(self):
+    def copy(self) -> Value:
         return _Environ({**self._changes})
 
 
-environ = _Environ({})
+_changes = {}
+environ = _Environ(_changes)
 getenv = environ.get
 
 
@@ -54,7 +57,7 @@ class PathLike:
     __others__ = ""
 
 
-def fspath(path):
+def fspath(path: Value) -> Value:
     if not native.known(path) or isinstance(path, str):
         return path
     if not hasattr(path, "__fspath__"):
@@ -62,28 +65,28 @@ def fspath(path):
     return path.__fspath__()
 
 
-def chdir(folder):
+def chdir(folder: Value) -> None:
     if not path.isdir(folder):
         raise FileNotFoundError(folder)
     native.chdir(fspath(folder))
 
 
-def listdir(folder="."):
+def listdir(folder: str = ".") -> Value:
     return native.list_folder(path.abspath(folder))
 
 
-def scandir(folder="."):
+def scandir(folder: str = ".") -> list[Value]:
     from pathlib import Path
 
     return [_Entry(Path(folder, name)) for name in listdir(folder)]
 
 
 class _Entry:
-    def __init__(self, place):
+    def __init__(self, place: Value) -> None:
         self.name, self.path, self.is_dir, self.is_file = place.name, str(place), place.is_dir, place.is_file
 
 
-def walk(top):
+def walk(top: Value) -> Iterator[Value]:
     if path.isdir(top):
         names = listdir(top)
         folders = [name for name in names if path.isdir(path.join(top, name))]
@@ -92,7 +95,7 @@ def walk(top):
             yield from walk(path.join(top, name))
 
 
-def makedirs(name, mode=0o777, exist_ok=False):
+def makedirs(name: str, mode: int = 0o777, exist_ok: bool = False) -> None:
     if not path.isdir(name):
         native.undecided("whether a folder can be made")
         native.make_folder(fspath(name))
@@ -103,7 +106,7 @@ def makedirs(name, mode=0o777, exist_ok=False):
 mkdir = makedirs
 
 
-def execv(*args):
+def execv(*args: Value) -> None:
     native.gap("start-up replaces itself with another program")
     native.host()
 

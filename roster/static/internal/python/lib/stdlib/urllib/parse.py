@@ -1,12 +1,15 @@
 import re
 from collections import namedtuple
 
-_URL = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?")
-_AUTHORITY = re.compile(r"(?:([^:]*)(?::(.*))?@)?(?:\[(.*)\]|([^:]*))(?::(.*))?")
+import native
+from native import Value
+
+_URL: Value = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?")
+_AUTHORITY: Value = re.compile(r"(?:([^:]*)(?::(.*))?@)?(?:\[(.*)\]|([^:]*))(?::(.*))?")
 
 
 class _Authority:
-    def _part(self, i):
+    def _part(self: Value, i: Value) -> Value:
         return _AUTHORITY.match(self.netloc)[i]
 
     username = property(lambda self: self._part(1))
@@ -19,7 +22,7 @@ class SplitResult(namedtuple("SplitResult", "scheme netloc path query fragment")
 class ParseResult(namedtuple("ParseResult", "scheme netloc path params query fragment"), _Authority): ...
 
 
-def urlsplit(url):
+def urlsplit(url: Value) -> Value:
     match = _URL.match(url)
     if not native.known(match):
         return match
@@ -27,8 +30,8 @@ def urlsplit(url):
     return SplitResult(scheme.lower(), *rest)
 
 
-def urlparse(url):
+def urlparse(url: Value) -> "ParseResult":
     parts = urlsplit(url)
     if not native.known(parts) or ";" in parts.path:
         return native.unknown("the parts of a URL", url)
-    return ParseResult(*parts[:3], "", *parts[3:])
+    return ParseResult(parts.scheme, parts.netloc, parts.path, "", parts.query, parts.fragment)

@@ -1,2 +1,0 @@
-def split(s):
-    return native.unknown("quoted words", s) if any(c in s for c in "'\"\\") else s.split()
