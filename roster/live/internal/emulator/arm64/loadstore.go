@@ -1,6 +1,10 @@
 package arm64
 
-import "github.com/rollcall/rollcall/roster/live/internal/emulator/engine"
+import (
+	"slices"
+
+	"github.com/rollcall/rollcall/roster/live/internal/emulator/engine"
+)
 
 // at returns an operation that has only its address.
 func at(base engine.Reg, offset uint64) engine.Op { return engine.Op{A: base, B: zero, Imm: offset} }
@@ -94,26 +98,23 @@ func (i instruction) loadStoreIndexed() bool {
 // The addressing modes that change the base register.
 const postIndex, preIndex = 0b01, 0b11
 
-// indexing returns the offset of an access, and what is then added to its base.
-func indexing(mode, imm uint64) (offset, step uint64) {
-	switch mode {
-	case postIndex:
-		return 0, imm
-	case preIndex:
-		return imm, imm
+// indexed returns the offset of an access in an addressing mode.
+func indexed(mode, imm uint64) uint64 {
+	if mode == postIndex {
+		return 0
 	}
-	return imm, 0
+	return imm
 }
 
-// writeBack emits the step of the base register. It reports false if that was also
+// writeBack emits any change of the base register. It reports false if that was also
 // loaded, which processors handle in different ways.
-func (i instruction) writeBack(t transfer, step uint64, registers ...engine.Reg) bool {
-	base := i.orSP(rn)
-	if step == 0 {
+func (i instruction) writeBack(t transfer, mode, imm uint64, registers ...engine.Reg) bool {
+	if mode != postIndex && mode != preIndex {
 		return true
 	}
-	i.move(base, base, step)
-	return !t.load || registers[0] != base && registers[len(registers)-1] != base
+	base := i.orSP(rn)
+	i.move(base, base, imm)
+	return !t.load || !slices.Contains(registers, base)
 }
 
 func (i instruction) loadStoreUnscaled() bool {
@@ -123,10 +124,9 @@ func (i instruction) loadStoreUnscaled() bool {
 	if !ok || mode == unprivileged && t.vector {
 		return mode == 0 && prefetch.matches(i.word)
 	}
-	offset, step := indexing(mode, i.signedField(20, 12))
-	r := i.transferred(t, rd)
-	i.access(t, r, at(i.orSP(rn), offset))
-	return i.writeBack(t, step, r)
+	r, imm := i.transferred(t, rd), i.signedField(20, 12)
+	i.access(t, r, at(i.orSP(rn), indexed(mode, imm)))
+	return i.writeBack(t, mode, imm, r)
 }
 
 func (i instruction) loadLiteral() bool {
@@ -151,7 +151,8 @@ func (i instruction) loadStorePair() bool {
 	if i.field(31, 30) == 0b11 || t.signed && (!t.load || mode == 0) || t.load && first == second && first != discard {
 		return false
 	}
-	offset, step := indexing(mode, i.signedField(21, 15)<<t.size)
+	imm := i.signedField(21, 15) << t.size
+	offset := indexed(mode, imm)
 	low, high := at(base, offset), at(base, offset+1<<t.size)
 	switch {
 	case t.size == 3 && !t.load:
@@ -165,5 +166,5 @@ func (i instruction) loadStorePair() bool {
 		i.access(t, first, low)
 		i.access(t, second, high)
 	}
-	return i.writeBack(t, step, first, second)
+	return i.writeBack(t, mode, imm, first, second)
 }
