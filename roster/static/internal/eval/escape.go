@@ -11,6 +11,9 @@ func (m *Machine) CallUnknown(fn *Unknown, c *Call) *Unknown {
 	if c.New {
 		result.Type, result.Truthy = Composite, true
 	}
+	if m.Explore && !fn.Inert && slices.ContainsFunc(c.Args, isFunc) {
+		m.Waiting = m.Or(m.Waiting, m.pc)
+	}
 	if !fn.Inert && !fn.System {
 		m.handed(fn, c)
 	}

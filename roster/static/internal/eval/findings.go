@@ -26,6 +26,9 @@ type Findings struct {
 	Closed []Need
 	// Callers is the unread code that was handed a function.
 	Callers []Value
+	// Waiting holds on the paths that left a function with unread code, which may
+	// start a server when a request comes.
+	Waiting cond.Cond
 	// Abridged is set if an exploring run left out rounds of a loop.
 	Abridged bool
 	// SawSecret is set once the program is handed an input that is secret.

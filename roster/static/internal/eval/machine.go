@@ -146,7 +146,7 @@ var errTangled = errors.New("start-up depends on too many unknown conditions")
 // Run runs a program to its end or to the end of the budget.
 func Run(ctx context.Context, p Program, config Config) *Outcome {
 	m := &Machine{Config: config, Space: cond.NewSpace(), parked: cond.False, ctx: ctx, patience: patience, questions: []Question{{}}, settings: map[string]Value{}, loopQuestions: map[Site]cond.Atom{}, shrunk: map[cond.Cond]cond.Cond{}}
-	m.thread, m.Libraries = m.NewThread(), map[string]string{}
+	m.thread, m.Libraries, m.Waiting = m.NewThread(), map[string]string{}, cond.False
 	m.grant(cmp.Or(config.Steps, MaxSteps))
 	m.Attempt(func() { p.Run(m) })
 	return m.outcome()

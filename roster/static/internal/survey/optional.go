@@ -49,7 +49,9 @@ func (s *survey) addOptional(v *verdict, r *roster.Roster) {
 	if x := s.explore(v); x != nil {
 		defer x.release()
 		s.only = x.Only
+		unseen := false // some setting leads to a server that was not found
 		x.Attempt(func() {
+			unseen = x.Overlap(x.And(x.Waiting, x.Alive()), x.listed.Not())
 			alone, unset := x.alone(), x.view(0)
 			for _, c := range x.tools {
 				if taken[c.Name] {
@@ -65,7 +67,7 @@ func (s *survey) addOptional(v *verdict, r *roster.Roster) {
 				taken[c.Name] = true
 			}
 		})
-		r.OptionalComplete = r.OptionalComplete && len(x.gaps) == 0 && x.Stopped == nil && x.Only == nil && !x.Abridged && len(x.servers) > 0
+		r.OptionalComplete = r.OptionalComplete && len(x.gaps) == 0 && x.Stopped == nil && x.Only == nil && !x.Abridged && !unseen && len(x.servers) > 0
 	}
 	for _, c := range v.tools {
 		if !taken[c.Name] {
