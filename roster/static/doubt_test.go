@@ -92,3 +92,11 @@ func TestRemovedFolder(t *testing.T) {
 		fs.mkdirSync("d"); fs.writeFileSync("d/last", ""); fs.readdirSync("d").forEach((name) => add(name));`).with("d/old", ""), static.Options{})
 	wantNames(t, "tools", r.Tools, "last")
 }
+
+func TestSettingThatLeadsToUnreadServer(t *testing.T) {
+	r := read(t, serving(`import net from "net"; add("a");
+		if (process.env.PORT) await new Promise(() => net.createServer(() => {}));`), static.Options{})
+	if r.Status != roster.Complete || r.OptionalComplete {
+		t.Errorf("status is %s, and optionalComplete %v", r.Status, r.OptionalComplete)
+	}
+}

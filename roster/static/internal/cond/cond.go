@@ -35,7 +35,7 @@ var ErrTooLarge = errors.New("conditions are too intricate")
 // Once a space is full it allows a few more nodes, so that the caller can still
 // inspect the conditions that it holds.
 const (
-	maxNodes     = 3 << 20
+	maxNodes     = 6 << 20
 	reserveNodes = 1 << 18
 )
 
