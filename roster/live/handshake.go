@@ -105,19 +105,37 @@ func (s *session) afterSilence(ctx context.Context) (object, error) {
 	return hello, err
 }
 
-// initialize tries once more if the server refuses and names other revisions.
+// initialize tries other revisions if the server stays silent, or refuses and names some.
 func (s *session) initialize(ctx context.Context, version string, patience time.Duration) (object, error) {
 	s.facts.Handshake, s.version, s.meta = methodInitialize, "", nil
-	ask := func() (object, error) {
+	ask := func(patience time.Duration) (object, error) {
 		return s.greet(ctx, object{"protocolVersion": version, "capabilities": object{}, "clientInfo": clientInfo}, patience)
 	}
-	hello, err := ask()
+	// Some servers ignore a revision that they do not know. Others do not survive a
+	// second initialize, so that is sent only after a long silence.
+	older := slices.DeleteFunc([]string{"2025-06-18", "2025-03-26", "2024-11-05"}, func(v string) bool { return v >= version })
+	if patience != forever {
+		older = nil
+	}
+	defer func() { s.unanswered = nil }()
+	var hello object
+	var err error
+	for ; len(older) > 0; version, older = older[0], older[1:] {
+		hello, err = ask(initializePatience)
+		if !errors.Is(err, errSilence) || s.now() >= s.greetBy {
+			break
+		}
+		s.unanswered = append(s.unanswered, s.lastID)
+	}
+	if len(older) == 0 {
+		hello, err = ask(patience)
+	}
 	if refusal, ok := errors.AsType[*rpcError](err); ok {
 		// The specification's example has data.supported. Others only say it in words.
 		offered := regexp.MustCompile(`20\d\d-\d\d-\d\d`).FindAllString(fmt.Sprint(refusal.data, refusal.message), -1)
 		if other := newestLegacy(slices.DeleteFunc(offered, func(v string) bool { return v == version })); other != "" {
 			version = other
-			hello, err = ask()
+			hello, err = ask(patience)
 		}
 	}
 	if is[*rpcError](err) {

@@ -126,6 +126,13 @@ func TestASlowStartIsNotTakenForSilence(t *testing.T) {
 	}
 }
 
+func TestOlderRevisionsFollowSilence(t *testing.T) {
+	for _, mode := range []string{"aloof", "ponderous"} {
+		r, err := live.Emulate(t.Context(), testImage(t, mode), live.Options{Settle: -1})
+		wantTools(t, r, err, "greet", "count")
+	}
+}
+
 func TestEmulationRepeatsExactly(t *testing.T) {
 	for _, args := range [][]string{{"late"}, {"sse", ":8080"}} {
 		var texts [2][]byte

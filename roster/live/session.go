@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/rollcall/rollcall/roster"
@@ -149,6 +150,8 @@ type session struct {
 	answered    bool
 
 	lastID float64
+	// unanswered holds earlier requests whose answer would do for the last one.
+	unanswered []float64
 	// answerSize is that of the last answer, as [weigh] has it.
 	answerSize int
 	// stray is the last error that named no request.
@@ -208,7 +211,8 @@ func (s *session) await(ctx context.Context, id float64, until time.Duration) (o
 		if refusal != nil && e.message["id"] == nil {
 			s.stray = refusal
 		}
-		if e.message["method"] != nil || e.message["id"] != id {
+		answers, _ := e.message["id"].(float64)
+		if e.message["method"] != nil || answers != id && !slices.Contains(s.unanswered, answers) {
 			continue
 		}
 		if e.err != nil {

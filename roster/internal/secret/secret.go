@@ -27,9 +27,10 @@ var (
 		`A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|(npm|hf|ntn|sbp|glsa|lin_api)_[A-Za-z0-9]{24,}\w*|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*`)
 	urlPassword = pattern(`://[^/\s:@]*:(\S+)@`)
 	// portAndPath is what urlPassword takes for a password in http://host:80/@scope.
-	portAndPath = pattern(`^\d{1,5}/`)
-	urlUser     = pattern(`://([^/\s:@]+)(:x-oauth-basic|:)?@`)
-	urlPath     = pattern(`://[^/\s]*(/[^\s?#]*)`)
+	portAndPath  = pattern(`^\d{1,5}/`)
+	urlUser      = pattern(`://([^/\s:@]+)(:x-oauth-basic|:)?@`)
+	curlPassword = pattern(`\bcurl\s[^|;&\n]*?(?:-[A-Za-z]*u|--user)[ =]["']?[^\s:]*:([^\s"']+)`)
+	urlPath      = pattern(`://[^/\s]*(/[^\s?#]*)`)
 	// These match NAME=value and "Name": "value" within a longer text.
 	pairName  = pattern(`(\$?\{|/)?([A-Za-z][\w.-]*)["']?\s*[=:]\s*["']?`)
 	pairValue = pattern(`^(?i:bearer |basic |token )?[^\s"'&;,]+`)
@@ -88,6 +89,9 @@ func candidates(name, value string) []string {
 		if !portAndPath().MatchString(match[1]) {
 			found = append(found, match[1])
 		}
+	}
+	for _, match := range curlPassword().FindAllStringSubmatch(value, -1) {
+		found = append(found, match[1])
 	}
 	for _, match := range urlUser().FindAllStringSubmatch(value, -1) {
 		if len(match[1]) >= 8 && !isWords(match[1]) {

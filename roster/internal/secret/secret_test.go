@@ -91,6 +91,7 @@ func TestMaskingChangesNoAnswer(t *testing.T) {
 
 func TestRedactEnv(t *testing.T) {
 	for pair, want := range map[string]string{
+		"RUN=curl -su ada:sesame example.org": "RUN=curl -su ada:* example.org", "RUN=curl -u ada:$PW example.org": "",
 		"API_TOKEN=sesame": "API_TOKEN=*", "DB=pg://ada:a/b@db": "DB=pg://ada:*@db", "SRC=git+https://k3J9xQp2@example.org/a": "SRC=git+https://*@example.org/a",
 		"C=Name=a;AccountKey=sesame": "C=Name=a;AccountKey=*", `H={"Authorization":"Bearer sesame"}`: `H={"Authorization":"Bearer *"}`,
 		"GPG_KEY=A035C8C19219BA821ECEA86B64E628F8D684696D": "", "TOKEN={env:TOKEN}": "", "TOKEN={file:~/.token}": "", "TOKEN=Bearer ${TOKEN}": "",

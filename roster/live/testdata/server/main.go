@@ -52,6 +52,7 @@ func handle(text []byte, send func(object)) {
 	case request.ID == nil && mode == "stray":
 		send(object{"id": nil, "error": unknown})
 	case request.ID == nil || request.Method == "" || mode == "deaf" && request.Method == "server/discover":
+	case mode == "aloof" && request.Method == "initialize" && request.Params["protocolVersion"] != "2025-03-26":
 	case mode == "picky" && request.Method == "initialize" && request.Params["protocolVersion"] != "2025-06-18":
 		send(object{"id": request.ID, "error": object{"code": -32602, "message": "Unsupported", "data": object{"supported": []string{"2024-11-05", "2025-06-18"}}}})
 	default:
@@ -137,6 +138,12 @@ func answer(method string, params object) object {
 		}
 	case "initialize":
 		if mode == "modern" {
+			return nil
+		}
+		if mode == "ponderous" {
+			time.Sleep(13 * time.Second)
+			mode = "initialized"
+		} else if mode == "initialized" {
 			return nil
 		}
 		if mode == "late" {
