@@ -28,13 +28,17 @@ func TestStandardLibrary(t *testing.T) {
 	forEachArchitecture(t, func(t *testing.T, architecture string) {
 		for pkg := range strings.SplitSeq(*stdlib, ",") {
 			t.Run(pkg, func(t *testing.T) {
-				files := fstest.MapFS{"test": {Data: compile(t, architecture, "test", "-c", "-vet=off", pkg), Mode: 0o755}}
+				files := fstest.MapFS{
+					"usr/bin/test": {Data: compile(t, architecture, "test", "-c", "-vet=off", pkg), Mode: 0o755},
+					"etc/passwd":   {Data: []byte("root:x:0:0::/:/bin/sh\n")},
+					"etc/group":    {Data: []byte("root:x:0:\n")},
+				}
 				for _, folder := range []string{"src/" + pkg, "src/testdata", "lib/time"} {
 					copyFolder(t, source, folder, files)
 				}
 				result := run(t, emulator.Spec{
 					Files: files, Architecture: architecture, Dir: path.Join("/src", pkg),
-					Args: []string{"/test", "-test.short", "-test.skip=" + needsMore},
+					Args: []string{"/usr/bin/test", "-test.short", "-test.skip=" + needsMore},
 				}, "")
 				if result.err != "the server exited with status 0" || !strings.Contains(result.stdout, "PASS\n") {
 					t.Errorf("%s\n%.4000s\n%.4000s", result.err, result.stdout, result.stderr)
@@ -44,8 +48,8 @@ func TestStandardLibrary(t *testing.T) {
 	})
 }
 
-// needsMore names the tests that need what a guest is not given.
-const needsMore = "^$"
+// needsMore names the tests of os and os/exec that run pwd, or that stop a process.
+const needsMore = "^Test(StartProcess|Waitid|SIGCHLD)$"
 
 func copyFolder(t *testing.T, source fs.FS, folder string, files fstest.MapFS) {
 	err := fs.WalkDir(source, folder, func(name string, entry fs.DirEntry, err error) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/errno"
+	"github.com/rollcall/rollcall/roster/live/internal/emulator/halt"
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/overlay"
 )
 
@@ -203,15 +204,17 @@ func (k *Kernel) freePort() uint16 {
 	return first + k.lastPort
 }
 
+func (s *socket) receivesAt(to address) bool {
+	const levelIPv6, optionV6Only = 41, 26
+	dualStack := s.local.ip == netip.AddrPortFrom(netip.IPv6Unspecified(), to.ip.Port()) && s.options[[2]uint32{levelIPv6, optionV6Only}] == 0
+	return s.local.overlaps(to) || dualStack
+}
+
 // listener returns the socket that a connection to an address reaches, or nil.
 func (k *Kernel) listener(to address) *socket {
-	const levelIPv6, optionV6Only = 41, 26
 	k.pool.Work += int64(len(k.bound)) * pollWork
-	for _, s := range k.bound {
-		dualStack := s.local.ip == netip.AddrPortFrom(netip.IPv6Unspecified(), to.ip.Port()) && s.options[[2]uint32{levelIPv6, optionV6Only}] == 0
-		if s.listening && (s.local.overlaps(to) || dualStack) {
-			return s
-		}
+	if i := slices.IndexFunc(k.bound, func(s *socket) bool { return s.listening && s.receivesAt(to) }); i >= 0 {
+		return k.bound[i]
 	}
 	return nil
 }
@@ -247,6 +250,7 @@ func (s *socket) enqueue(from, to address) *endpoint {
 // most attempts to reach the network begin.
 func (s *socket) sendDatagram(to address, data []byte) error {
 	const dnsPort = 53
+	s.k.refuseDatagramsTo(to)
 	switch {
 	case to.family == 0:
 		return errno.EDESTADDRREQ
@@ -263,6 +267,14 @@ func (s *socket) sendDatagram(to address, data []byte) error {
 		s.changes++
 	}
 	return nil
+}
+
+// refuseDatagramsTo stops the machine if a socket of the guest's own would get them.
+func (k *Kernel) refuseDatagramsTo(to address) {
+	k.pool.Work += int64(len(k.bound)) * pollWork
+	if slices.ContainsFunc(k.bound, func(s *socket) bool { return s.kind == typeDatagram && s.receivesAt(to) }) {
+		halt.Unsupported("datagrams between the guest's own sockets")
+	}
 }
 
 func queriedName(query []byte) string {

@@ -23,7 +23,7 @@ func (t *thread) stat(n *overlay.Node, address word) word {
 	if t.k.abi.legacy {
 		fields, reserved = []word{deviceNumber, n.Inode, links, mode | word(n.UID)<<32, word(n.GID), 0}, 3
 	}
-	fields = append(fields, size, memory.PageSize, blocks, seconds, nanoseconds, seconds, nanoseconds, seconds, nanoseconds)
+	fields = append(fields, size, memory.PageSize, blocks, word(n.Accessed/1e9), word(n.Accessed%1e9), seconds, nanoseconds, seconds, nanoseconds)
 	t.copyOut(address, append(fields, make([]word, reserved)...))
 	return 0
 }
@@ -68,16 +68,18 @@ func (t *thread) utimensat(dir, path, times, flags word) word {
 	} else {
 		n = t.node(dir, path, flags)
 	}
-	modified := timeValue{Fraction: now}
+	given := [2]timeValue{{Fraction: now}, {Fraction: now}}
 	if times != 0 {
-		t.copyIn(times+16, &modified)
+		t.copyIn(times, &given)
 	}
-	switch modified.Fraction {
-	case omit:
-	case now:
-		n.Modified = t.k.wallClock()
-	default:
-		n.Modified = modified.Seconds*int64(time.Second) + modified.Fraction
+	for i, field := range []*int64{&n.Accessed, &n.Modified} {
+		switch given[i].Fraction {
+		case omit:
+		case now:
+			*field = t.k.wallClock()
+		default:
+			*field = given[i].Seconds*int64(time.Second) + given[i].Fraction
+		}
 	}
 	return 0
 }

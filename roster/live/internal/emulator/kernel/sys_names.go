@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/errno"
 	"github.com/rollcall/rollcall/roster/live/internal/emulator/overlay"
@@ -16,6 +17,8 @@ const (
 	atRemoveDir  = 0x200
 	atFollow     = 0x400
 	atEmptyPath  = 0x1000
+	// atEntry is ours, for a name to make or remove: not even a slash has it followed.
+	atEntry = 1 << 32
 )
 
 func (t *thread) walk(from *overlay.Node, path string, follow bool) overlay.Place {
@@ -33,11 +36,16 @@ func (t *thread) place(dir, address, flags word) overlay.Place {
 	if path == "" && flags&atEmptyPath != 0 {
 		return overlay.Place{Node: from}
 	}
+	if trimmed := strings.TrimRight(path, "/"); flags&atEntry != 0 && trimmed != "" {
+		at := t.walk(from, trimmed, false)
+		at.Slashed = trimmed != path
+		return at
+	}
 	return t.walk(from, path, flags&atNoFollow == 0)
 }
 
 func (t *thread) node(dir, path, flags word) *overlay.Node {
-	node := t.place(dir, path, flags).Node
+	node := t.place(dir, path, flags&^atEntry).Node
 	failIf(node == nil, errno.ENOENT)
 	return node
 }
@@ -45,7 +53,7 @@ func (t *thread) node(dir, path, flags word) *overlay.Node {
 // link gives node a name that must be free.
 func (t *thread) link(at overlay.Place, node *overlay.Node) {
 	failIf(at.Node != nil, errno.EEXIST)
-	failIf(at.Dir.Links == 0, errno.ENOENT)
+	failIf(at.Dir.Links == 0 || at.Slashed && node.Type != overlay.Directory, errno.ENOENT)
 	at.Dir.Link(at.Name, node)
 	at.Dir.Modified = t.k.wallClock()
 }
@@ -57,7 +65,8 @@ func (t *thread) unlink(at overlay.Place) {
 
 func (t *thread) create(at overlay.Place, kind overlay.Type, mode word) *overlay.Node {
 	node := t.k.files.NewNode(kind, uint32(mode)&^t.umask)
-	node.UID, node.GID, node.Modified = t.uid, t.gid, t.k.wallClock()
+	node.UID, node.GID = t.uid, t.gid
+	node.Accessed, node.Modified = t.k.wallClock(), t.k.wallClock()
 	t.link(at, node)
 	return node
 }
@@ -67,6 +76,7 @@ func (t *thread) openat(dir, path, flags, mode word) word {
 	failIf(flags&openTemporary != 0, errno.EOPNOTSUPP)
 	exclusive := flags&(openCreate|openExclusive) == openCreate|openExclusive
 	at := t.place(dir, path, when(flags&t.k.abi.noFollow != 0 || exclusive, word(atNoFollow)))
+	failIf(at.Slashed && flags&openCreate != 0, errno.EISDIR)
 	if at.Node == nil && flags&openCreate != 0 || exclusive {
 		at.Node = t.create(at, overlay.Regular, mode)
 	}
@@ -176,20 +186,21 @@ func (t *thread) chdir(node *overlay.Node) word {
 }
 
 func (t *thread) mkdirat(dir, path, mode word) word {
-	t.create(t.place(dir, path, atNoFollow), overlay.Directory, mode)
+	t.create(t.place(dir, path, atEntry), overlay.Directory, mode)
 	return 0
 }
 
 func (t *thread) mknodat(dir, path, mode word) word {
 	kind := cmp.Or(overlay.Type(mode)&0o170000, overlay.Regular)
 	failIf(kind != overlay.Regular && kind != overlay.Pipe, errno.EPERM)
-	t.create(t.place(dir, path, atNoFollow), kind, mode).Special = t.k.newChannel()
+	t.create(t.place(dir, path, atEntry), kind, mode).Special = t.k.newChannel()
 	return 0
 }
 
 // entry resolves a path to a name that can be removed or replaced.
 func (t *thread) entry(dir, path word) overlay.Place {
-	at := t.place(dir, path, atNoFollow)
+	at := t.place(dir, path, atEntry)
+	failIf(at.Slashed && at.Node != nil && at.Node.Type != overlay.Directory, errno.ENOTDIR)
 	failIf(at.Name == "." || at.Name == ".." || at.Node != nil && at.Dir.Child(at.Name) != at.Node, errno.EINVAL)
 	return at
 }
@@ -218,6 +229,7 @@ func (t *thread) renameat(fromDir, fromPath, toDir, toPath, flags word) word {
 	failIf(uint32(flags)&^noReplace != 0, errno.EINVAL)
 	from, to := t.entry(fromDir, fromPath), t.entry(toDir, toPath)
 	failIf(from.Node == nil, errno.ENOENT)
+	failIf(to.Slashed && from.Node.Type != overlay.Directory, errno.ENOTDIR)
 	failIf(from.Node.Contains(to.Dir), errno.EINVAL)
 	if to.Node == from.Node {
 		return 0
@@ -234,7 +246,7 @@ func (t *thread) renameat(fromDir, fromPath, toDir, toPath, flags word) word {
 func (t *thread) linkat(fromDir, fromPath, toDir, toPath, flags word) word {
 	node := t.node(fromDir, fromPath, flags&atEmptyPath|when(flags&atFollow == 0, word(atNoFollow)))
 	failIf(node.Type == overlay.Directory, errno.EPERM)
-	t.link(t.place(toDir, toPath, atNoFollow), node)
+	t.link(t.place(toDir, toPath, atEntry), node)
 	return 0
 }
 
@@ -242,7 +254,7 @@ func (t *thread) symlinkat(targetAddress, dir, path word) word {
 	target := t.loadPath(targetAddress)
 	failIf(target == "", errno.ENOENT)
 	t.k.pool.Budget.Spend(int64(len(target)))
-	node := t.create(t.place(dir, path, atNoFollow), overlay.Symlink, 0)
+	node := t.create(t.place(dir, path, atEntry), overlay.Symlink, 0)
 	node.Target, node.Permissions = target, 0o777
 	return 0
 }

@@ -15,6 +15,7 @@ const (
 	cloneFilesystem    = 0x200
 	cloneDescriptors   = 0x400
 	cloneHandlers      = 0x800
+	clonePIDFD         = 0x1000
 	cloneVfork         = 0x4000
 	cloneThread        = 0x10000
 	cloneSemaphores    = 0x40000
@@ -33,6 +34,7 @@ func (t *thread) clone(flags, stack, idInParent, tls, idInChild word) word {
 		tls, idInChild = idInChild, tls
 	}
 	failIf(flags&cloneNamespaces != 0, errno.EPERM)
+	failIf(flags&clonePIDFD != 0, errno.EINVAL)
 	arch, state := t.k.config.Architecture, t.cpu.State
 	state.R[arch.Result] = 0
 	state.R[arch.Stack] = cmp.Or(stack, state.R[arch.Stack])

@@ -128,6 +128,9 @@ func (t *thread) connect(fd, at, length word) word {
 			to.node = t.walk(t.cwd, to.path, true).Node
 			failIf(to.node == nil, errno.ENOENT)
 		}
+		if s.kind == typeDatagram {
+			t.k.refuseDatagramsTo(to)
+		}
 		listener = t.k.listener(to)
 		failIf(listener == nil && !s.isUDP(), errno.ECONNREFUSED)
 	})

@@ -38,8 +38,8 @@ type Node struct {
 	UID, GID    uint32
 	Inode       uint64
 	Links       uint32
-	// Modified is in nanoseconds since 1970.
-	Modified int64
+	// The times are in nanoseconds since 1970. Reading does not change Accessed.
+	Accessed, Modified int64
 
 	// Target is where a symbolic link points.
 	Target string

@@ -20,6 +20,8 @@ type Place struct {
 	Dir  *Node
 	Name string
 	Node *Node
+	// Slashed is set if the path, or a link's target, ended so that it must name a folder.
+	Slashed bool
 }
 
 // Walk resolves a path from a folder. The last element need not exist, and is
@@ -36,7 +38,7 @@ func (t *Tree) walk(from *Node, path string, follow bool, links *int) (Place, er
 	if path[0] == '/' {
 		from = t.Root
 	}
-	at := Place{from, ".", from}
+	at := Place{Dir: from, Name: ".", Node: from}
 	for rest := strings.TrimLeft(path, "/"); rest != ""; rest = strings.TrimLeft(rest, "/") {
 		name, after, beneath := strings.Cut(rest, "/")
 		t.pool.Work += workPerStep
@@ -48,7 +50,7 @@ func (t *Tree) walk(from *Node, path string, follow bool, links *int) (Place, er
 		case len(name) > maxName:
 			return Place{}, errno.ENAMETOOLONG
 		}
-		at, rest = Place{at.Node, name, at.Node.Child(name)}, after
+		at, rest = Place{Dir: at.Node, Name: name, Node: at.Node.Child(name)}, after
 		if at.Node == nil || at.Node.Type != Symlink || !follow && !beneath {
 			continue
 		}
@@ -57,7 +59,8 @@ func (t *Tree) walk(from *Node, path string, follow bool, links *int) (Place, er
 			return Place{}, err
 		}
 	}
-	if strings.HasSuffix(path, "/") && at.Node != nil && at.Node.Type != Directory {
+	at.Slashed = at.Slashed || strings.HasSuffix(path, "/")
+	if at.Slashed && at.Node != nil && at.Node.Type != Directory {
 		return Place{}, errno.ENOTDIR
 	}
 	return at, nil
@@ -69,7 +72,7 @@ func (t *Tree) follow(link Place, links *int) (Place, error) {
 	case *links > maxLinks:
 		return Place{}, errno.ELOOP
 	case link.Node.Stands != nil:
-		return Place{link.Dir, link.Name, link.Node.Stands}, nil
+		return Place{Dir: link.Dir, Name: link.Name, Node: link.Node.Stands}, nil
 	}
 	return t.walk(link.Dir, link.Node.Target, true, links)
 }
