@@ -17,6 +17,7 @@ import (
 type outline struct {
 	name  string
 	where location
+	size  int
 	// uses holds the top-level modules that it imports, with true for those that one of
 	// its modules always does.
 	uses map[string]bool
@@ -79,7 +80,10 @@ func (r *runtime) outlineOf(name string, where location) *outline {
 		return o
 	}
 	o := &outline{name: name, where: where, uses: map[string]bool{}, variables: map[string]bool{}}
-	r.eachSource(where, func(text string) { o.scan(text, false) })
+	r.eachSource(where, func(text string) {
+		o.size += len(text)
+		o.scan(text, false)
+	})
 	r.outlines[name] = o
 	return o
 }

@@ -47,7 +47,7 @@ func (r *runtime) Global(name string) eval.Value {
 	return u
 }
 
-var otherBuiltins = setOf("aiter anext ascii bin breakpoint bytearray complex hash help hex id input memoryview oct")
+var otherBuiltins = setOf("aiter anext ascii bin breakpoint bytearray compile complex hash help hex id input memoryview oct")
 
 // Truthy implements [eval.Language].
 func (r *runtime) Truthy(v eval.Value) cond.Cond {

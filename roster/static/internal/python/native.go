@@ -228,8 +228,19 @@ func objectNatives() map[string]native {
 			}
 			return r.m.NewUnknown("a forward reference")
 		}),
-		"exec":    runText(false),
-		"eval":    runText(true),
+		"exec": func(r *runtime, c *eval.Call) eval.Value {
+			r.m.Gap("start-up runs code that is built at run time", c.Args...)
+			return r.m.Derive(eval.Any, c.Args...)
+		},
+		// print leaves the content of the file that it is given unknown.
+		"print": func(r *runtime, c *eval.Call) eval.Value {
+			for _, arg := range c.Named {
+				if arg.Name == "file" {
+					r.handOver(r.m.NewUnknown("what start-up prints"), arg.Value)
+				}
+			}
+			return eval.Null
+		},
 		"wait":    unary((*runtime).await),
 		"advance": on((*runtime).next),
 

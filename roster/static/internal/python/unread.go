@@ -9,7 +9,10 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 )
 
-const maxPath = 4096
+const (
+	maxPath      = 4096
+	smallPackage = 256 << 10 // bytes of source
+)
 
 // spawning modules start programs or unpack archives, which may change any file.
 var spawning = setOf("multiprocessing pty subprocess tarfile zipfile")
@@ -192,8 +195,14 @@ func (r *runtime) mayCall(targets []method, cause *eval.Unknown) {
 	for _, container := range changed {
 		r.havoc(container, cause)
 	}
-	if s.setsVariables() {
-		r.maySet("", cause)
+	if !s.setsVariables() {
+		return
+	}
+	r.maySet("", cause)
+	// With every variable unknown, going on costs far more than to open a small package.
+	if o := r.outlines[topLevel(origin(cause))]; o != nil && o.size < smallPackage && !m.Explore {
+		m.Gap("a function that sets variables is handed to code that was not read", cause)
+		m.Park()
 	}
 }
 

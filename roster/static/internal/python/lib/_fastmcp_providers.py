@@ -55,22 +55,6 @@ class Namespace(Transform):
         return tool.model_copy(update={"name": name}) if VERSION >= (3,) else tool.model_copy(key=name)
 
 
-class ToolTransformConfig:
-    def __init__(self, arguments: Value = None, **changes: Value) -> None:
-        self._arguments, self._changes = arguments, changes
-
-    def apply(self, tool: Value) -> Value:
-        return Tool.from_tool(tool, transform_args=self._arguments, **self._changes)
-
-
-class ToolTransform(Transform):
-    def __init__(self, transforms: Value) -> None:
-        self._configs = transforms
-
-    def list_tools(self, tools: Value) -> list[Value]:
-        return [self._configs[tool._listed_name].apply(tool) if tool._listed_name in self._configs else tool for tool in tools]
-
-
 class Provider(Part):
     def __init__(self) -> None:
         self._transforms = []

@@ -108,7 +108,7 @@ def _output_schema(fn: Value, annotation: Value) -> Value:
 
 
 class Tool:
-    __others__ = "run task_config serializer timeout return_type model_dump model_fields"
+    __others__ = "from_tool run task_config serializer timeout return_type model_dump model_fields"
     name: str
     parameters: Schema
     output_schema = execution = None
@@ -149,16 +149,6 @@ class Tool:
         return FunctionTool(fn=fn, name=name, title=title, description=description or doc, parameters=parameters, tags=tags, auth=auth,
                             output_schema=output_schema or None, annotations=annotations, icons=icons, meta=meta, execution=execution,
                             enabled=enabled is not False, version=None if version is None else str(version))
-
-    @staticmethod
-    def from_tool(tool: Value, *, name: str | None = None, transform_fn: Function | None = None, transform_args: Value = None,
-                  **changes: Value) -> Value:
-        tool = as_tool(tool)
-        made = tool.model_copy(update={"name": name or tool.name, "enabled": True, **changes})
-        made.tags, made._key = set(made.tags or tool.tags), None
-        if transform_fn is not None or transform_args:
-            made.parameters = made.output_schema = native.undecided("the parameters of a transformed tool")
-        return made
 
     def model_copy(self, *, update: Value = None, deep: bool = False, key: Value = None) -> Value:
         made = copy(self)

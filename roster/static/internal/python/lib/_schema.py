@@ -106,7 +106,7 @@ class Builder:
     def of_unread(self, annotation: Value) -> dict[Value, Value]:
         name = native.qualified_name(annotation)
         if name in _FORMATS:
-            return {"type": "string", "format": _FORMATS[name]}
+            return {"type": "string", "format": _FORMATS[name], **({"maxLength": 2083} if name == "pydantic.HttpUrl" else {})}
         if name.startswith(("mcp.", "fastmcp.")):
             self.references.append(name.rpartition(".")[2])
             return {"$ref": name}  # the SDK's version decides the rest

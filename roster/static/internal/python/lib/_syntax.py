@@ -5,10 +5,6 @@ from native import Function, Iterator, Value
 from stdlib.typing import TypeAliasType
 
 
-class Statements(str):
-    """What compile makes of anything but an expression."""
-
-
 def drain(next_element: Function) -> Iterator[Value]:
     while True:
         try:

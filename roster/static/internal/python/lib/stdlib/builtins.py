@@ -16,8 +16,8 @@ ord = native.ord
 super = native.super
 globals = native.globals
 locals = native.locals
-exec = native.exec
-eval = native.eval
+exec = eval = native.exec
+print = native.print
 Ellipsis = ...
 
 
@@ -357,14 +357,6 @@ def open(file: Value, mode: Value = "r", buffering: Value = -1, encoding: Value 
     return File(file, mode, encoding)
 
 
-def print(*values: Value, sep: Value = " ", end: Value = "\n", file: Value = None, flush: Value = False) -> None:
-    from _client import stdout
-
-    file = stdout if file is None else file
-    if native.known(file) and getattr(file, "awaited", True):
-        file.write(sep.join([str(value) for value in values]) + end)
-
-
 def __import__(name: Value, globals: Value = None, locals: Value = None, fromlist: Value = (), level: Value = 0) -> Value:
     from importlib import import_module
 
@@ -374,12 +366,6 @@ def __import__(name: Value, globals: Value = None, locals: Value = None, fromlis
         native.import_from(name, child)
     imported = import_module(name)
     return imported if fromlist else import_module(name.partition(".")[0])
-
-
-def compile(source: Value, filename: Value, mode: Value) -> Value:
-    from _syntax import Statements
-
-    return source if mode == "eval" else Statements(source)
 
 
 def exit(code: Value = None) -> None:

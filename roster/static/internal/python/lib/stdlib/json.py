@@ -1,5 +1,4 @@
 import native
-from _client import stdout
 from _exceptions import JSONDecodeError
 from _files import text_of
 from native import Value
@@ -40,10 +39,7 @@ def dumps(value: Value, *, indent: Value = None, sort_keys: bool = False, separa
 
     if default is not None or not native.is_json(value):
         return str(native.undecided("how a value is turned into JSON", value))
-    data = native.plain(value)
-    text = write(data, "\n")
-    stdout.dumped = text, data
-    return text
+    return write(native.plain(value), "\n")
 
 
 def dump(value: Value, file: Value, **options: Value) -> None:

@@ -1,7 +1,6 @@
 import collections
 
 import native
-from _client import Input, stderr, stdout
 from native import Value
 from stdlib.builtins import exit
 
@@ -12,7 +11,15 @@ _Version = collections.namedtuple("_Version", "major minor micro releaselevel se
 version_info = _Version(3, native.minor(), native.unknown("the exact version of Python"), "final", 0)
 
 
-stdin = Input(str)
+class _Pipe:
+    __fixed__ = True
+    write = flush = native.nothing
+
+    def isatty(self) -> bool:
+        return False
+
+
+stdout, stderr = _Pipe(), _Pipe()
 
 
 def intern(text: str) -> Value:

@@ -91,9 +91,6 @@ same(asyncio.run(work()), [2, None])
 same(log, ["enter a", "valuea", "caught", "exit a", "aexit"])
 same((any(log.append(n) or n for n in (0, 5, 6)), all(log.append(n) for n in (7, 8)), next(log.append(n) for n in (9, 10))), (True, False, None))
 same(log[5:], [0, 5, 7, 9])
-variables = {}
-eval(compile("x = 1\ny = x + 1", "", "exec"), {}, variables)
-same((variables["y"], eval("total + 1")), (2, 21))
 
 
 def decorate(function):

@@ -1,6 +1,5 @@
 """The package fastmcp, from version 2."""
 
-import re
 from functools import partial
 
 import native
@@ -104,7 +103,7 @@ class FastMCP(HighLevel, Provider):
 
     def __init__(self, name: str | None = None, instructions: str | None = None, *, version: Value = None, lifespan: Function | None = None,
                  tools: Value = None, auth: Value = None, middleware: Value = None, providers: Value = None, transforms: Value = None,
-                 tool_transformations: Value = None, include_tags: Value = None, exclude_tags: Value = None, on_duplicate: Value = None,
+                 include_tags: Value = None, exclude_tags: Value = None, on_duplicate: Value = None,
                  on_duplicate_tools: Value = None, include_fastmcp_meta: Value = None, **options: Value) -> None:
         Provider.__init__(self)
         self._make_server("fastmcp", name, version, instructions, lifespan)
@@ -121,8 +120,6 @@ class FastMCP(HighLevel, Provider):
         self.auth, self.middleware, self._mounted = auth, [*(middleware or ())], []
         self.include_tags, self.exclude_tags, self.include_fastmcp_meta = include_tags, exclude_tags, include_fastmcp_meta
         self._transforms += transforms or ()
-        if tool_transformations:
-            self.add_transform(ToolTransform(tool_transformations))
         for provider in providers or ():
             self.add_provider(provider)
         self._mcp_server.lifespan = self._open
@@ -161,13 +158,12 @@ class FastMCP(HighLevel, Provider):
         return native.wait(chain(MiddlewareContext(method, message, answering[-1] if answering else Context(self))))
 
     def _list_tools_mcp(self, request: Value = None) -> list[Value]:
-        served = self._served()
         chosen = {}
-        for each in served:
+        for each in self._served():
             if VERSION < (3,) or each._listed_name not in chosen:
                 chosen[each._listed_name] = each
             if each.version:
-                chosen[each.name] = _highest([other for other in served if other.name == each.name])
+                native.gap("a tool has versions, of which the SDK lists one")
         return [each.to_mcp_tool(name=name, include_fastmcp_meta=self.include_fastmcp_meta) for name, each in chosen.items()]
 
     _mcp_list_tools = _list_tools_mcp
@@ -254,9 +250,6 @@ class FastMCP(HighLevel, Provider):
     def add_middleware(self, middleware: Value) -> None:
         self.middleware.append(middleware)
 
-    def add_tool_transformation(self, tool_name: str, transformation: Value) -> None:
-        self.add_transform(ToolTransform({tool_name: transformation}))
-
     def add_provider(self, provider: Value, *, namespace: Value = "") -> None:
         if not native.known(provider):
             native.gap("the server has a provider that was not read", provider)
@@ -296,11 +289,7 @@ class FastMCP(HighLevel, Provider):
 
     @classmethod
     def as_proxy(cls, backend: Value, *, name: str | None = None, **options: Value) -> Value:
-        if not (native.known(backend) and isinstance(backend, FastMCP)):
-            return cls._at_run_time(name, "tools come from a server that this one relays")
-        proxy = cls(name)
-        proxy.mount(backend)
-        return proxy
+        return cls._at_run_time(name, "tools come from a server that this one relays")
 
     from_client = as_proxy
 
@@ -312,17 +301,6 @@ class FastMCP(HighLevel, Provider):
 
 
 create_proxy = FastMCP.as_proxy
-
-
-def _highest(tools: Value) -> Value:
-    """Return the one of a name's tools that version 3 lists."""
-    if not all(re.fullmatch(r"\d+(\.\d+)*", tool.version or "") for tool in tools):
-        native.gap("it is not known how the versions of a tool are ordered")
-        return tools[0]
-    ranked = sorted(tools, key=lambda tool: [int(number) for number in tool.version.split(".")], reverse=True)
-    meta = ranked[0].get_meta()
-    meta["fastmcp"]["versions"] = [tool.version for tool in ranked]
-    return ranked[0].model_copy(update={"meta": meta})
 
 
 def _server_and_prefix(server: Value, prefix: Value, separator: str | None) -> tuple[Value, ...]:
