@@ -12,7 +12,7 @@ import (
 
 const (
 	// The engine backtracks, so a match that passes its time costs much of the budget.
-	matchTimeout = 500 * time.Millisecond
+	matchTimeout = 3 * time.Second // long, so that a busy machine gives the same answer
 	maxPattern   = 10_000
 	asciiFlag    = 256
 )
@@ -104,7 +104,7 @@ func matchAll(a *args) any {
 		}
 	}
 	if err != nil {
-		a.r.m.Spend(eval.MaxSteps / 4)
+		a.r.m.Spend(eval.MaxSteps)
 		return nil
 	}
 	return matches

@@ -141,6 +141,7 @@ func facts(r *roster.Roster) map[string]string {
 		facts[tool.Name+" schema"], facts[tool.Name+" annotations"] = string(schema), string(annotations)
 		extra, _ := json.Marshal(tool.Extra)
 		facts[tool.Name+" extra"] = string(extra)
+		facts[tool.Name+" fields"] = strings.Join(slices.Sorted(maps.Keys(tool.Extra)), " ")
 		facts[tool.Name+" line"] = strconv.Itoa(tool.Source.Line)
 		if tool.Unread != nil {
 			facts["unread"] += fmt.Sprint(tool.Name, tool.Unread)

@@ -8,7 +8,7 @@ from typing import Any
 import _docstrings
 import native
 from _options import is_true
-from _schema import Builder, as_field, mentions, wrapped
+from _schema import Builder, as_field, is_record, mentions, wrapped
 from _versions import version_of
 from mcp import types
 from native import Function, Schema, Self, Value
@@ -99,7 +99,7 @@ def _output_schema(fn: Value, annotation: Value) -> Value:
         return None
     builder = _builder(True)
     schema = builder.root(annotation, fn.__module__)
-    if any(name in _CONTENT for name in builder.references):
+    if not is_record(annotation) and any(name in _CONTENT for name in builder.references):
         return None if VERSION >= (2, 11) else schema
     if schema.get("type") == "object":
         return schema

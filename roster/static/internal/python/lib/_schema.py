@@ -108,7 +108,7 @@ class Builder:
         if name in _FORMATS:
             return {"type": "string", "format": _FORMATS[name], **({"maxLength": 2083} if name == "pydantic.HttpUrl" else {})}
         if name.startswith(("mcp.", "fastmcp.")):
-            self.references.append(name.rpartition(".")[2])
+            self.references += [] if None in self.definitions.values() else [name.rpartition(".")[2]]
             return {"$ref": name}  # the SDK's version decides the rest
         return {"type": native.undecided("", annotation)}
 
