@@ -191,6 +191,7 @@ func TestEndlessPrograms(t *testing.T) {
 		"def f(): f()\nf()",
 		"text = 'a'\nwhile True: text += text",
 		"items = [1]\nwhile True: items = items * 9 + items",
+		"import json\nwhile True: json.dumps('\\x01' * 1_000_000), ('a\\n' * 7_000_000).splitlines()",
 		"loop = []\nloop.append(loop)\nstr(loop), loop == [loop]",
 		"class A:\n  def __getattr__(self, name): return self.other\nA().b",
 		"class A: pass\nwhile True:\n  class A(A): pass",

@@ -98,7 +98,9 @@ var lineEnd = lazily("\r\n|[\n\r\v\f\x1c-\x1e\u0085\u2028\u2029]")
 
 func splitLines(a *args) any {
 	text, keep, start, lines := a.text(0), as[bool](a, 1), 0, []string{}
-	a.r.m.Spend(len(text) / 4)
+	if a.steps = len(text) / 2; len(text) > maxCut {
+		return nil
+	}
 	for _, end := range lineEnd().FindAllStringIndex(text, -1) {
 		if keep {
 			end[0] = end[1]
@@ -113,6 +115,9 @@ func splitLines(a *args) any {
 
 // quoteJSON takes a string, and whether to escape all that is not ASCII.
 func quoteJSON(a *args) any {
+	if a.steps = len(a.text(0)) / 2; len(a.text(0)) > maxCut {
+		return nil
+	}
 	out := []byte{'"'}
 	for _, c := range a.text(0) {
 		switch i := strings.IndexRune("\"\\\n\r\t\b\f", c); {
