@@ -14,6 +14,10 @@ import (
 // so that a copy made by way of JSON keeps the parts that are known.
 type encoded struct{ data value }
 
+// sketch is the Host of a JSON Schema that a model made. It has the meaning of the
+// real one, but not its text.
+type sketch struct{}
+
 func (r *runtime) installJSON() {
 	o := r.newObject()
 	r.globals.Put("JSON", o)
@@ -137,6 +141,9 @@ func (r *runtime) plainCopy(key, v, holder, replacer value, within []value) valu
 				return r.plainCopy(key, r.m.NewList(r.arrayLike(v)), holder, replacer, append(within, v))
 			}
 			o := r.newObject()
+			if v.Host == (sketch{}) {
+				o.Host = v.Host
+			}
 			r.eachEntry(v, enumerable, func(key value, get func() value) {
 				one := r.plainCopy(key, get(), v, replacer, append(within, v))
 				r.m.Set(o, key, r.m.Split(one, replacing(undefined, missing)))
@@ -213,6 +220,9 @@ func (e *encoder) encode(v value, newline string) {
 		}
 		e.members("[]", entries, newline)
 	case *eval.Object:
+		if v.Host == (sketch{}) {
+			e.vague = append(e.vague, e.m.Send(e.host(), "unmodelled", "zod"))
+		}
 		e.members("{}", e.entries(v, enumerable), newline)
 	default:
 		e.out.WriteString("null")

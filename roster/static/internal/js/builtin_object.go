@@ -58,7 +58,13 @@ func (r *runtime) installObject() {
 			return c.Arg(0)
 		},
 		"create": func(c *eval.Call) value {
-			return r.defineProperties(m.NewObject(c.Arg(0)), c.Arg(1))
+			o := m.NewObject(c.Arg(0))
+			if r.frozen[c.Arg(0)] == frozen {
+				for _, e := range r.entries(c.Arg(0), allKeys) {
+					r.guarded[e.Key], r.readOnly[property{o, e.Key}] = true, true
+				}
+			}
+			return r.defineProperties(o, c.Arg(1))
 		},
 		"defineProperty": func(c *eval.Call) value {
 			return withKey(func(o, key value) value { return r.defineProperty(o, key, c.Arg(2)) })(c)

@@ -2,6 +2,7 @@ package js
 
 import (
 	"bytes"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
@@ -10,15 +11,14 @@ import (
 	"sync"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
+	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 )
 
 // effects are what a package's source shows that it can do beyond the values that
 // it is handed. Finding them costs far less than running it.
 type effects struct {
-	variables    []string // that it assigns by name
+	assigns      []string // as "process.env.NAME" or "global.NAME"
 	setsAny      bool     // it assigns to variables whose names are computed
-	writesFiles  bool
-	listsTools   bool     // it speaks MCP itself
 	dependencies []string // by folder
 }
 
@@ -38,9 +38,12 @@ var envPatterns = sync.OnceValue(func() (p struct{ named, computed, target, alia
 var fileWriters = strings.Fields("writeFile copyFile createWriteStream cpSync renameSync symlink")
 
 func (e *effects) scan(text []byte) {
-	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	e.listsTools = e.listsTools || has("tools/list")
-	e.writesFiles = e.writesFiles || slices.ContainsFunc(fileWriters, has)
+	for after := range bytes.SplitSeq(text, []byte("global")) {
+		after = bytes.TrimPrefix(after[:min(len(after), 100)], []byte("This"))
+		if name := envPatterns().named.FindSubmatch(after); name != nil {
+			e.assigns = append(e.assigns, "global."+string(name[1]))
+		}
+	}
 	for rest := text; !e.setsAny; {
 		before, after, found := bytes.Cut(rest, []byte("process.env"))
 		if !found {
@@ -49,7 +52,7 @@ func (e *effects) scan(text []byte) {
 		rest, before, after = after, before[max(len(before)-100, 0):], after[:min(len(after), window)]
 		p := envPatterns()
 		if name := p.named.FindSubmatch(after); name != nil {
-			e.variables = append(e.variables, string(name[1]))
+			e.assigns = append(e.assigns, "process.env."+string(name[1]))
 		} else if p.computed.Match(after) {
 			e.setsAny = true
 		} else if len(after) > 0 && !strings.ContainsRune(".[?", rune(after[0])) {
@@ -82,6 +85,13 @@ func (p *Program) effectsOf(dir string) *effects {
 		}
 		e.setsAny = e.setsAny || name == "dotenv"
 	}
+	p.eachScript(dir, e.scan)
+	return e
+}
+
+// eachScript visits the JavaScript of a package. A failed read shows in the image's Err.
+func (p *Program) eachScript(dir string, visit func(text []byte)) {
+	var text bytes.Buffer
 	_ = fs.WalkDir(p.image.Added(), strings.TrimPrefix(dir, "/"), func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -89,12 +99,29 @@ func (p *Program) effectsOf(dir string) *effects {
 		case entry.IsDir() && entry.Name() == "node_modules":
 			return fs.SkipDir
 		case entry.Type().IsRegular() && strings.HasSuffix(path.Ext(name), "js"):
-			text, _ := p.image.Read("/" + name) // a failed read shows in the image's Err
-			e.scan(text)
+			p.image.ReadAt("/"+name, func(content io.ReaderAt) {
+				text.Reset()
+				_, _ = text.ReadFrom(io.NewSectionReader(content, 0, imagefs.MaxFileSize))
+				visit(text.Bytes())
+			})
 		}
 		return nil
 	})
-	return e
+}
+
+// mentions reports whether a package, or one that it depends on, has any of the words.
+func (p *Program) mentions(dir string, words ...string) bool {
+	key := [2]string{dir, words[0]}
+	found, known := p.mentioned[key]
+	for _, dir := range p.closure(dir) {
+		if !known && !found {
+			p.eachScript(dir, func(text []byte) {
+				found = found || slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+			})
+		}
+	}
+	p.mentioned[key] = found
+	return found
 }
 
 // closure returns the folders of a package and of all that it depends on.
@@ -110,17 +137,32 @@ func (p *Program) closure(dir string) []string {
 	return dirs
 }
 
+// assignedBy returns what a closed package may have assigned to a place, or else otherwise.
+func (r *runtime) assignedBy(place string, t eval.Type, otherwise value) value {
+	setter := r.setters[place]
+	if setter == nil {
+		return otherwise
+	}
+	v := r.like(setter, t, place)
+	return r.m.Select(r.m.Ask(v, place), v, otherwise)
+}
+
+// globalObject is the Host of globalThis.
+type globalObject struct{}
+
+func (globalObject) lookup(r *runtime, key, _ value) value {
+	name, _ := key.(string)
+	return r.assignedBy("global."+name, eval.Any, missing)
+}
+
 // A write is a file or folder that unread code was told of, and may have written.
 type write struct {
 	path  string
 	cause *eval.Unknown
 }
 
-// mayWrite notes the paths among the arguments of a package that can write files.
+// mayWrite notes the arguments of a package that may be paths.
 func (r *runtime) mayWrite(source *eval.Unknown, args []value) {
-	if !r.writers[source.Need] {
-		return
-	}
 	for _, arg := range args {
 		if name, ok := r.process.Abs(arg).(string); ok && arg != "" && name != "/" {
 			r.writes = append(r.writes, write{name, source})
@@ -133,7 +175,8 @@ func (r *runtime) mayWrite(source *eval.Unknown, args []value) {
 func (r *runtime) writerOf(name value, below bool) *eval.Unknown {
 	text, _ := r.process.Abs(name).(string)
 	for _, w := range r.writes {
-		if strings.HasPrefix(text+"/", w.path+"/") || below && path.Dir(w.path) == text {
+		touched := strings.HasPrefix(text+"/", w.path+"/") || below && path.Dir(w.path) == text
+		if touched && r.mentions(w.cause.Need.Package, fileWriters...) {
 			return w.cause
 		}
 	}

@@ -16,11 +16,7 @@ func (environment) lookup(r *runtime, key, _ value) value {
 	if !ok || r.m.Own(r.protos.object, key) != missing || name == "then" || name == "toJSON" {
 		return missing
 	}
-	if setter := r.setters[name]; setter != nil {
-		set := r.like(r.m.Part(setter, environment{}), eval.String, name)
-		return r.m.Select(r.m.Ask(set, name), set, r.process.Variable(name))
-	}
-	return r.process.Variable(name)
+	return r.assignedBy("process.env."+name, eval.String, r.process.Variable(name))
 }
 
 func (r *runtime) environmentEntries(o *eval.Object) []eval.Entry {

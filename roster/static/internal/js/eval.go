@@ -62,6 +62,13 @@ func (r *runtime) evalKey(e ir.Expr) value { return r.m.Split(r.m.Eval(e), r.key
 func (r *runtime) Unpack(target *ir.Object, v value, declare bool) {
 	var taken []value
 	for _, field := range target.Fields {
+		if key, ok := field.Key.(*ir.Intrinsic); ok && key.Name == jsparse.Take {
+			if _, isObject := v.(*eval.Object); isObject {
+				v = r.take(v, number(len(field.Value.(*ir.List).Items)))
+			}
+			r.m.Bind(field.Value, v, declare)
+			return
+		}
 		if field.Key != nil {
 			key := r.evalKey(field.Key)
 			taken = append(taken, key)
@@ -116,11 +123,12 @@ func (r *runtime) intrinsic(e *ir.Intrinsic) value {
 		return r.inheritedKeys(args[0])
 	case jsparse.Awaited:
 		return r.iterable(args[0], true)
-	case jsparse.Take:
-		if it, ok := hostOf[*iterator](args[0]); ok && it.generator {
-			return r.take(args[0], args[1])
+	case jsparse.Unset:
+		early := &eval.Lazy{Get: func() value { return r.Global("") }}
+		for _, name := range args {
+			r.m.Scope.Put(name, early)
 		}
-		return args[0]
+		return undefined
 	case jsparse.BigInt:
 		return r.system("a BigInt")
 	case jsparse.RegExp:
@@ -140,7 +148,7 @@ func (r *runtime) intrinsic(e *ir.Intrinsic) value {
 	case jsparse.Reexport:
 		r.reexport(args[0].(string), args[1:])
 	case jsparse.ImportCall:
-		return r.importLater(args[0])
+		return r.importLater(args[0], args[1] == true)
 	case jsparse.ImportMeta:
 		return r.importMeta()
 	default:

@@ -45,11 +45,13 @@ func (r *runtime) builtin(o *eval.Object, name string, v value) {
 }
 
 // Global implements [eval.Language].
-func (r *runtime) Global(string) value {
-	if r.probing {
-		return undefined
-	}
-	return r.misuse("ReferenceError")
+func (r *runtime) Global(name string) value {
+	return r.m.OrElse(globalObject{}.lookup(r, name, nil), func() value {
+		if r.probing {
+			return undefined
+		}
+		return r.misuse("ReferenceError")
+	})
 }
 
 func (r *runtime) installGlobals() {
@@ -63,7 +65,7 @@ func (r *runtime) installGlobals() {
 	}
 	r.globals = m.NewScope(nil)
 	g := &r.globals.Object
-	g.Proto = r.protos.object
+	g.Proto, g.Host = r.protos.object, globalObject{}
 	g.Put("globalThis", g)
 	g.Put("global", g)
 	g.Put("NaN", math.NaN())

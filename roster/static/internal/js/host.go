@@ -78,6 +78,7 @@ func (r *runtime) valueNatives() natives {
 			return undefined
 		},
 		"mayThrow": does(func(c *eval.Call) { r.mayThrow(m.Derive(eval.Any, c.Args...)) }),
+		"sketch":   does(func(c *eval.Call) { eval.Fields(c.Arg(0)).Host = sketch{} }),
 		// everywhere(f) makes a value that all paths share.
 		"everywhere": func(c *eval.Call) (made value) {
 			m.Everywhere(func() { made = m.Invoke(c.Arg(0)) })
@@ -199,7 +200,8 @@ func (r *runtime) processNatives() natives {
 		"option": func(c *eval.Call) value {
 			return m.Setting(r.known(c.Arg(0)), typesByName[c.Arg(1)], missing, undefined)
 		},
-		"exit": does(func(*eval.Call) { m.Exit() }),
+		"nextTick": does(func(c *eval.Call) { r.schedule(tick, func() { m.Invoke(c.Arg(0)) }) }),
+		"exit":     does(func(*eval.Call) { m.Exit() }),
 		// survive(event) notes a listener for errors that would end the process.
 		"survive": does(func(c *eval.Call) {
 			r.loop.lenient, r.loop.survives = true, r.loop.survives || c.Arg(0) == "uncaughtException"

@@ -2,6 +2,7 @@ package js
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -17,9 +18,8 @@ type iterator struct {
 	// A loop has begun on the paths where used holds, and left early where left does.
 	used, left cond.Cond
 
-	generator, async bool
-	rest             value // the elements of a built-in one, once next was called
-	stepped          *stepper
+	generator bool
+	rest      value // the elements of a built-in one, once next was called
 }
 
 // Held implements [eval.Holder].
@@ -39,7 +39,7 @@ func (it *iterator) drain(yield func(value) value) value {
 		m.ForEach(m.Elements(m.Send(it.rest, "splice", 0.0)), func(v value) { yield(v) })
 		return undefined
 	}
-	if it.stepped != nil || !it.generator && m.Overlap(it.left, m.PC()) {
+	if !it.generator && m.Overlap(it.left, m.PC()) {
 		m.Gap("an iterator is used again after a part of it was taken")
 	}
 	return m.Branch(it.used, func() value { return undefined }, func() value {
@@ -67,7 +67,7 @@ func (r *runtime) iterator(source value, run func(yield func(value))) *eval.Obje
 }
 
 func (r *runtime) generator(fn *eval.Func, c *eval.Call, a *activation) value {
-	return r.newIterator(iterator{generator: true, async: fn.Code.Async, held: append(c.Values(), fn), run: func(yield func(value) value) value {
+	return r.newIterator(iterator{generator: true, held: append(c.Values(), fn), run: func(yield func(value) value) value {
 		a.yield = yield
 		return r.run(fn, c, a)
 	}})
@@ -125,7 +125,13 @@ func (r *runtime) produce(v value, async bool, yield func(value) value) value {
 			} else if eval.Vague(done) {
 				return r.produce(m.Derive(eval.Any, done), async, yield)
 			}
+			paths := m.PC()
 			yield(m.Member(step, "value"))
+			m.On(m.And(m.And(paths, m.Alive()), m.PC().Not()), func() {
+				if cleanUp, ok := m.Member(source, "return").(*eval.Func); ok {
+					r.callOn(cleanUp, source)
+				}
+			})
 		}
 		return undefined
 	})
@@ -176,88 +182,38 @@ func (r *runtime) iterable(v value, async bool) value {
 	})
 }
 
-// A stepper runs a generator as a coroutine, for a program that calls next. That
-// works only while every step is taken on the same paths.
-type stepper struct {
-	task         *task
-	paths        cond.Cond
-	passed       value // to the generator, and then from it
-	thrown       eval.Thrown
-	done, broken bool
-}
-
-func (it *iterator) next(sent value) value {
+// next steps a built-in iterator. A generator would need a coroutine for each path.
+func (it *iterator) next() value {
 	r, m := it.r, it.r.m
-	if !it.generator {
-		if it.rest == nil {
-			m.Everywhere(func() { it.rest = m.NewList(nil) })
-		}
-		m.When(it.used.Not(), func() {
-			it.used = m.Or(it.used, m.PC())
-			it.run(func(v value) value { return m.Send(it.rest, "push", v) })
-		})
-		done := m.Bool(m.Truth(m.Member(it.rest, "length")).Not())
-		return r.record("value", m.Send(it.rest, "shift"), "done", done)
+	if it.generator {
+		return r.unfollowed("a generator is stepped by hand")
 	}
-	if it.stepped == nil {
-		it.stepped = it.start()
+	if it.rest == nil {
+		m.Everywhere(func() { it.rest = m.NewList(nil) })
 	}
-	s := it.stepped
-	if s.done {
-		return r.record("value", undefined, "done", true)
-	}
-	if s.broken = s.broken || m.PC() != m.And(s.paths, m.Alive()); !s.broken {
-		s.passed = sent
-		r.resume(s.task)
-	}
-	if s.broken {
-		return r.unfollowed("a generator is stepped on some paths only", it.held...)
-	}
-	if s.done {
-		m.When(s.thrown.When, func() { m.Raise(s.thrown.Value) })
-	}
-	return r.record("value", s.passed, "done", s.done)
-}
-
-func (it *iterator) start() *stepper {
-	r, m := it.r, it.r.m
-	s := &stepper{paths: m.PC(), broken: it.async || m.Overlap(it.used, m.PC())}
-	s.task = r.newTask(func() {
-		s.thrown = m.Catch(func() {
-			s.passed = it.run(func(v value) value {
-				s.passed, s.broken = v, m.PC() != m.And(s.paths, m.Alive())
-				r.suspend(s.task)
-				return s.passed
-			})
-		})
-		s.done = true
+	m.When(it.used.Not(), func() {
+		it.used = m.Or(it.used, m.PC())
+		it.run(func(v value) value { return m.Send(it.rest, "push", v) })
 	})
-	return s
+	done := m.Bool(m.Truth(m.Member(it.rest, "length")).Not())
+	return r.record("value", m.Send(it.rest, "shift"), "done", done)
 }
 
 func (r *runtime) installIterator() {
 	proto := r.protos.iterator
-	method := func(f func(it *iterator, c *eval.Call) value) func(*eval.Call) value {
-		return func(c *eval.Call) value {
+	r.methods(proto, natives{
+		"toArray": func(c *eval.Call) value { return r.m.NewList(r.m.Elements(c.This)) },
+		"next": func(c *eval.Call) value {
 			return r.m.Split(c.This, func(this value) value {
 				if it, ok := hostOf[*iterator](this); ok {
-					return f(it, c)
+					return it.next()
 				}
 				return r.m.Derive(eval.Any, this)
 			})
-		}
-	}
-	interrupt := method(func(it *iterator, _ *eval.Call) value {
-		if it.generator && (it.stepped == nil || !it.stepped.done) {
-			return r.unfollowed("a generator is ended from outside")
-		}
-		return r.record("done", true)
-	})
-	r.methods(proto, natives{
-		"next":    method(func(it *iterator, c *eval.Call) value { return it.next(c.Arg(0)) }),
-		"toArray": func(c *eval.Call) value { return r.m.NewList(r.m.Elements(c.This)) },
-		"return":  interrupt, "throw": interrupt,
+		},
 	})
 	r.define(proto, r.symbol("iterator"), r.m.NewNative("[Symbol.iterator]", returnThis), true)
-	r.unread(proto, "drop every filter find flatMap forEach map reduce some take")
+	for _, name := range strings.Fields("drop every filter find flatMap forEach map reduce some take throw") {
+		r.methods(proto, natives{name: func(*eval.Call) value { return r.unfollowed("a method of an iterator is not modelled") }})
+	}
 }

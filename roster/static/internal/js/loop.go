@@ -12,10 +12,11 @@ import (
 type phase uint8
 
 const (
-	microtask phase = iota
-	soon            // a timer that ends before a client would ask for the tools
-	event           // a listener that unread code may call
-	stuck           // the waits that can end on some paths only
+	tick phase = iota // of process.nextTick, which waits while microtasks are being run
+	microtask
+	soon  // a timer that ends before a client would ask for the tools
+	event // a listener that unread code may call
+	stuck // the waits that can end on some paths only
 	// The later phases run only while some path has no server.
 	onRequest
 	late
@@ -42,6 +43,7 @@ type job struct {
 type eventLoop struct {
 	queues [phases][]job
 	timers int
+	latest phase
 	now    float64
 	// connected is when the first server was, and context holds what AsyncLocalStorage does.
 	connected *float64
@@ -110,6 +112,8 @@ func (r *runtime) step() bool {
 	l := &r.loop
 	for p := range phases {
 		switch {
+		case p == tick && l.latest == microtask && len(l.queues[microtask]) > 0:
+			continue
 		case p == soon:
 			r.failUnhandled()
 		case p == stuck && r.unstick(false):
@@ -121,7 +125,7 @@ func (r *runtime) step() bool {
 			next := l.queues[p][0]
 			l.queues[p] = l.queues[p][1:]
 			r.m.Swap(next.thread)
-			l.context = next.context
+			l.context, l.latest = next.context, p
 			if p == soon || p == late {
 				l.now = max(l.now, next.due)
 			}
@@ -156,12 +160,6 @@ func (r *runtime) async(body func() value) value {
 		r.m.Gap("a function was not run", u)
 		return u
 	}
-	r.resume(r.newTask(func() { r.settleWith(result, body) }))
-	return result
-}
-
-// newTask returns a coroutine that starts on the running paths.
-func (r *runtime) newTask(body func()) *task {
 	t, thread := &task{}, r.m.NewThread()
 	t.resume, t.stop = iter.Pull(func(suspend func(struct{}) bool) {
 		defer func() {
@@ -171,22 +169,15 @@ func (r *runtime) newTask(body func()) *task {
 		}()
 		t.suspend = suspend
 		r.m.Swap(thread)
-		body()
+		r.settleWith(result, body)
 		delete(r.loop.tasks, t)
 	})
 	if r.loop.tasks == nil {
 		r.loop.tasks = map[*task]bool{}
 	}
 	r.loop.tasks[t] = true
-	return t
-}
-
-func (r *runtime) suspend(t *task) {
-	thread := r.m.Current()
-	if !t.suspend(struct{}{}) {
-		panic(cancelled{})
-	}
-	r.m.Swap(thread)
+	r.resume(t)
+	return result
 }
 
 func (r *runtime) resume(t *task) {
@@ -205,7 +196,11 @@ func (r *runtime) await(v value) value {
 	p.handled = true
 	if t := r.loop.current; t != nil {
 		r.wait(p, true, func() { r.resume(t) })
-		r.suspend(t)
+		thread := r.m.Current()
+		if !t.suspend(struct{}{}) {
+			panic(cancelled{})
+		}
+		r.m.Swap(thread)
 	}
 	r.m.When(p.settled.Not(), r.m.Sleep)
 	r.m.When(p.rejected, func() {

@@ -30,12 +30,6 @@ var moduleModels = map[string]string{
 	"@modelcontextprotocol/express": "sdk.v2",
 	"@modelcontextprotocol/hono":    "sdk.v2",
 	"fastmcp":                       "fastmcp",
-	"tmcp":                          "tmcp",
-	"@tmcp/transport-stdio":         "tmcp",
-	"@tmcp/transport-http":          "tmcp",
-	"@tmcp/transport-sse":           "tmcp",
-	"@tmcp/adapter-zod":             "tmcp",
-	"@tmcp/adapter-zod-v3":          "tmcp",
 
 	"zod":                "zod.rest",
 	"zod/v3":             "zod.v3",
@@ -72,17 +66,15 @@ var moduleModels = map[string]string{
 	"node:util":            "util",
 }
 
-var sdkModels = []string{"sdk", "fastmcp", "tmcp"}
-
 // modelledBefore holds the first version of a package that its model was not checked
 // against. From there on the real one is read.
 var modelledBefore = map[string]string{
-	sdk: "2.0.0", "@modelcontextprotocol/server": "3.0.0", "fastmcp": "5.0.0", "tmcp": "2.0.0",
+	sdk: "2.0.0", "@modelcontextprotocol/server": "3.0.0", "fastmcp": "5.0.0",
 	"zod": "5.0.0", "zod-to-json-schema": "4.0.0", "commander": "15.0.0", "yargs": "19.0.0", "dotenv": "19.0.0",
 }
 
 // libraries decide, with the source, which schemas are served.
-var libraries = []string{sdk, "@modelcontextprotocol/server", "fastmcp", "tmcp", "zod", "zod-to-json-schema"}
+var libraries = []string{sdk, "@modelcontextprotocol/server", "fastmcp", "zod", "zod-to-json-schema"}
 
 // nodeModules are in every version of Node, and can be named without the prefix node:.
 var nodeModules = strings.Fields(`assert async_hooks buffer child_process cluster console constants crypto dgram

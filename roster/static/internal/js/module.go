@@ -26,6 +26,9 @@ type namespace struct {
 // load returns the exports of a module: a namespace, or any value for CommonJS.
 // Handled says that the caller is ready for it to be missing.
 func (r *runtime) load(q request, handled bool) value {
+	if strings.Contains(q.specifier, "?") {
+		return r.unfollowed("a module is loaded with a query")
+	}
 	q.specifier = plainSpecifier(q.specifier)
 	if model := r.modelOfModule(q, handled); model != nil {
 		return model
@@ -161,6 +164,9 @@ func (r *runtime) runFile(file *ir.File, register func(module value)) value {
 	head, rest, awaits := jsparse.Split(file)
 	if head != nil {
 		module.Host, a.exports = &namespace{}, module
+		if file.Path == r.entry {
+			r.loop.latest = microtask // as which Node runs it
+		}
 		r.define(module, "__esModule", true, true)
 	} else {
 		a.this = r.newObject()
@@ -218,7 +224,8 @@ func (r *runtime) newRequire(file string) value {
 	require := r.m.NewNative("require", func(c *eval.Call) value { return r.loadAny(c.Arg(0), from, false) })
 	r.lazy(&require.Object, "main", func() value { return r.main })
 	r.lazy(&require.Object, "resolve", func() value { return r.resolver(request{from: from}, "") })
-	r.unread(&require.Object, "cache extensions")
+	require.Put("cache", r.modules)
+	r.unread(&require.Object, "extensions")
 	return require
 }
 
@@ -249,11 +256,14 @@ func (r *runtime) importMeta() value {
 		"dirname", path.Dir(name), "dir", path.Dir(name), "main", name == r.entry, "resolve", r.resolver(r.here(""), "file://"))
 }
 
-func (r *runtime) importLater(specifier value) value {
+func (r *runtime) importLater(specifier value, attributes bool) value {
 	from := r.here("").from
 	return r.async(func() value {
 		r.m.Guards++
 		r.await(undefined)
+		if name, _ := specifier.(string); path.Ext(name) == ".json" && !attributes && r.plan.Runtime == "node" {
+			return r.throw("TypeError")
+		}
 		return r.namespaceOf(r.evaluated(r.loadAny(specifier, from, true)))
 	})
 }
@@ -326,6 +336,9 @@ func (r *runtime) optional(q request) bool {
 func (r *runtime) importNames(specifier string, pairs []value) {
 	exports := r.link(specifier, pairs)
 	for i := 0; i < len(pairs); i += 2 {
+		if ns, ok := hostOf[*namespace](exports); ok && !ns.guessed && pairs[i] != "*" && r.lookup(exports, pairs[i], exports) == missing {
+			r.mayThrow(r.system("an export that seems to be missing"))
+		}
 		r.m.Scope.Put(pairs[i+1], r.binding(exports, pairs[i].(string)))
 	}
 }

@@ -237,7 +237,7 @@ func (r *runtime) getAny(v value, key *eval.Unknown) value {
 		u.From = append(u.From, key)
 		return r.picked(u, v)
 	case *eval.Object:
-		if v.Host == nil && (v.Proto == r.protos.object || v.Proto == null) {
+		if (v.Host == nil || v.Host == sketch{}) && (v.Proto == r.protos.object || v.Proto == null) {
 			return r.resolve(r.picked(r.m.Get(v, key), v), v)
 		}
 	}

@@ -18,19 +18,15 @@ var loggers = []string{"bunyan", "consola", "debug", "loglevel", "pino", "winsto
 func needOf(dir string) eval.Need { return eval.Need{Package: dir} }
 
 func (m *manifest) needs() []string {
-	return slices.Sorted(maps.Keys(with(m.Dependencies, m.PeerDependencies, m.OptionalDependencies)))
-}
-
-func with(all ...map[string]string) map[string]string {
-	merged := map[string]string{}
-	for _, one := range all {
-		maps.Copy(merged, one)
+	var names []string
+	for _, some := range []map[string]string{m.Dependencies, m.PeerDependencies, m.OptionalDependencies} {
+		names = append(names, slices.Sorted(maps.Keys(some))...)
 	}
-	return merged
+	return names
 }
 
 func isSDK(name string) bool {
-	return slices.Contains(sdkModels, strings.Split(moduleModels[name], ".")[0])
+	return name == "fastmcp" || strings.HasPrefix(moduleModels[name], "sdk")
 }
 
 // opens reports whether to read the package in a folder: because an earlier run
@@ -49,9 +45,8 @@ func (r *runtime) opens(name, dir string) bool {
 
 // Promising implements [eval.Program].
 func (p *Program) Promising(need eval.Need) bool {
-	return slices.ContainsFunc(p.closure(need.Package), func(dir string) bool {
-		return p.effectsOf(dir).listsTools || slices.ContainsFunc(p.manifestIn(dir).needs(), isSDK)
-	})
+	usesSDK := func(dir string) bool { return slices.ContainsFunc(p.manifestIn(dir).needs(), isSDK) }
+	return slices.ContainsFunc(p.closure(need.Package), usesSDK) || p.mentions(need.Package, "tools/list")
 }
 
 // closedModule returns the stand-in for a module that is not read.
@@ -75,10 +70,8 @@ func (r *runtime) closedPackage(specifier, dir string) *eval.Unknown {
 		u.Module, u.Need, u.Inert = name, needOf(dir), slices.Contains(loggers, name)
 		r.m.Closed = append(r.m.Closed, u.Need)
 		for _, dir := range r.closure(dir) {
-			e := r.effectsOf(dir)
-			r.writers[u.Need] = r.writers[u.Need] || e.writesFiles
-			for _, variable := range e.variables {
-				r.setters[variable] = u
+			for _, place := range r.effectsOf(dir).assigns {
+				r.setters[place] = u
 			}
 		}
 		return u

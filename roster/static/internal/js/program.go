@@ -38,6 +38,7 @@ type Program struct {
 	parsed    map[string]parsed
 	manifests map[string]*manifest // by folder
 	effects   map[string]*effects  // likewise
+	mentioned map[[2]string]bool
 	resolved  map[request]string
 	patterns  map[[2]string]*pattern
 	stalled   bool // a parser was given up, and is still at work
@@ -53,7 +54,8 @@ func New(image *imagefs.FS, plan *launch.Plan) *Program {
 	p := &Program{
 		image: image, plan: plan,
 		parsed:    map[string]parsed{},
-		manifests: map[string]*manifest{}, effects: map[string]*effects{}, resolved: map[request]string{}, patterns: map[[2]string]*pattern{},
+		manifests: map[string]*manifest{}, effects: map[string]*effects{}, mentioned: map[[2]string]bool{},
+		resolved: map[request]string{}, patterns: map[[2]string]*pattern{},
 	}
 	if plan.File != "" {
 		p.entry = p.resolvePath(plan.File)
@@ -125,13 +127,17 @@ type runtime struct {
 	main     value // the entry's module object
 
 	// What closed packages may have done.
-	setters map[string]*eval.Unknown // by variable
-	writers map[eval.Need]bool
+	setters map[string]*eval.Unknown // by "process.env.NAME" or "global.NAME"
 	writes  []write
 
-	loop      eventLoop
-	callbacks map[*ir.Func]int // how often unread code was given each for later
-	calling   map[*eval.Func]bool
+	loop eventLoop
+
+	// The functions that unread code was handed: by its origin, and how often each
+	// was handed over and called again.
+	kept             map[*eval.Unknown][]keptCall
+	handed, recalled map[*ir.Func]int
+	calling          map[*eval.Func]bool
+	epochs           map[*eval.Unknown]int // the calls on each unknown object
 }
 
 // Run implements [eval.Program].
@@ -141,8 +147,9 @@ func (p *Program) Run(m *eval.Machine) {
 		guarded: map[value]bool{}, readOnly: map[property]bool{}, frozen: map[value]integrity{},
 		modules: m.NewObject(null), models: map[string]value{}, opened: map[string]bool{}, closed: map[string]*eval.Unknown{}, main: undefined,
 		versions: map[string]string{"node": p.plan.Env["NODE_VERSION"]}, // as the official images set it
-		setters:  map[string]*eval.Unknown{}, writers: map[eval.Need]bool{},
-		callbacks: map[*ir.Func]int{}, calling: map[*eval.Func]bool{},
+		setters:  map[string]*eval.Unknown{},
+		kept:     map[*eval.Unknown][]keptCall{}, handed: map[*ir.Func]int{}, recalled: map[*ir.Func]int{},
+		epochs: map[*eval.Unknown]int{}, calling: map[*eval.Func]bool{},
 	}
 	m.Lang, m.Libraries = r, map[string]string{}
 	defer r.stopTasks()

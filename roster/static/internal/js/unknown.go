@@ -52,6 +52,9 @@ func (r *runtime) readUnknown(u *eval.Unknown, key value) value {
 	if _, isPackage := u.Host.(closedPackage); isPackage && key == "then" {
 		return undefined
 	}
+	if epoch := r.epochs[u]; epoch > 0 {
+		return r.m.OrElse(r.m.Own(&u.Object, key), func() value { return r.m.Part(r.m.Part(u, epoch), key) })
+	}
 	return r.m.Read(u, key)
 }
 
@@ -131,9 +134,13 @@ func (r *runtime) picked(v, container value) value {
 	return v
 }
 
-// isData reports whether u is no object of some package's making.
+// isData reports whether u is no object of Node's or of some package's making.
 func isData(u *eval.Unknown) bool {
-	return u.Type != eval.Any && u.Type != eval.Composite || origin(u).Need == eval.Need{}
+	if u.Type != eval.Any && u.Type != eval.Composite || u.Setting != "" {
+		return true
+	}
+	source := origin(u)
+	return source.Need == eval.Need{} && source.Host != (builtinFunction{}) && source.Host != (closedPackage{})
 }
 
 // origin returns the Unknown that u is a member or a result of, in any number of steps.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
+	"github.com/rollcall/rollcall/roster/static/internal/ir"
 )
 
 var (
@@ -17,6 +18,12 @@ var (
 )
 
 const maxCallbacks = 4 // later calls of one function's code, which may set itself up again
+
+// A keptCall calls a function that unread code was handed.
+type keptCall struct {
+	code *ir.Func
+	call func()
+}
 
 // callUnknown calls code that was not read. If it is a package's, it may change
 // all that it can reach, and call any function there.
@@ -34,19 +41,23 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) value {
 	}
 	r.callCandidates(fn, c)
 	source := origin(fn)
+	if _, isPackage := hostOf[closedPackage](c.This); onUnknown && !isPackage && !fn.Inert && !isData(this) {
+		// An object may change with each call, and call what it was given before.
+		r.epochs[this]++
+		r.m.Spend(len(r.kept[source]))
+		for _, kept := range r.kept[source] {
+			if r.recalled[kept.code]++; r.recalled[kept.code] <= maxCallbacks {
+				kept.call()
+			}
+		}
+	}
 	switch {
 	case fn.Inert:
 		return result
 	case source.Module == "node:vm":
 		r.m.Gap("start-up runs code with node:vm")
 	case fn.System || source.System || source.Need == eval.Need{}:
-		for _, arg := range c.Args {
-			r.m.Each(arg, func(arg value) {
-				if callback, ok := arg.(*eval.Func); ok {
-					r.callBack(fn, callback, undefined, true)
-				}
-			})
-		}
+		r.lend(fn, c)
 		// One that is only spawned has done nothing until a listener hears of it.
 		if source.Module == "node:child_process" && (strings.Contains(fn.Name, "exec") || fn.Name == "spawnSync") {
 			r.process.MayChangeFiles(fn)
@@ -76,6 +87,9 @@ func (r *runtime) callCandidates(fn *eval.Unknown, c *eval.Call) {
 		call := *c
 		if call.Fn = e.Value; !direct {
 			call.Fn, call.This = r.own(e.Value, fn.Name), e.Value
+			if call.Fn == missing && r.protoOf(picked.container) != null {
+				call.Fn = r.lookup(e.Value, fn.Name, e.Value)
+			}
 		}
 		if callee, ok := call.Fn.(*eval.Func); ok && callee.Code != nil && !callee.File.Model {
 			r.perhaps(fn, callee, func() { r.ignore(r.m.Call(&call)) })
@@ -92,6 +106,32 @@ func (r *runtime) perhaps(cause *eval.Unknown, callee *eval.Func, call func()) {
 	}
 }
 
+// lend lets Node's own code call the functions among its arguments and options, and
+// the methods of a subclass.
+func (r *runtime) lend(fn *eval.Unknown, c *eval.Call) {
+	for _, arg := range c.Args {
+		r.m.Each(arg, func(arg value) {
+			if callback, ok := arg.(*eval.Func); ok {
+				r.callBack(fn, callback, undefined, true)
+			} else if options, ok := arg.(*eval.Object); ok && c.New && options.Proto == r.protos.object {
+				for _, e := range r.m.Entries(options) {
+					if callback, ok := e.Value.(*eval.Func); ok {
+						r.callBack(fn, callback, r.m.Derive(eval.Composite, fn), false)
+					}
+				}
+			}
+		})
+	}
+	if c.New {
+		// Node marks the methods that a subclass is to implement with an underscore.
+		r.eachMethod(c.This, func(name string, method *eval.Func) {
+			if strings.HasPrefix(name, "_") {
+				r.callBack(fn, method, c.This, false)
+			}
+		})
+	}
+}
+
 // hand gives values to the unread code fn. Args are the direct ones among them.
 func (r *runtime) hand(fn *eval.Unknown, args []value, values ...value) {
 	reached := r.m.Reach(values...)
@@ -101,20 +141,20 @@ func (r *runtime) hand(fn *eval.Unknown, args []value, values ...value) {
 				r.callBack(fn, callback, undefined, direct)
 			}
 		} else {
-			r.eachMethod(v, func(method *eval.Func) { r.callBack(fn, method, v, false) })
+			r.eachMethod(v, func(_ string, method *eval.Func) { r.callBack(fn, method, v, false) })
 		}
 	}
 	for _, v := range reached {
 		if host, ok := hostOf[*collection](v); ok {
 			r.m.Havoc(host.entries, fn)
-		} else if _, isEnv := hostOf[environment](v); isEnv || eval.Fields(v).Host == nil && r.frozen[v] != frozen {
+		} else if _, isEnv := hostOf[environment](v); isEnv || (eval.Fields(v).Host == nil || eval.Fields(v).Host == sketch{}) && r.frozen[v] != frozen {
 			r.m.Havoc(v, fn)
 		}
 	}
 }
 
 // eachMethod visits the methods that v inherits from the program's own classes.
-func (r *runtime) eachMethod(v value, visit func(*eval.Func)) {
+func (r *runtime) eachMethod(v value, visit func(string, *eval.Func)) {
 	for depth := 0; depth < maxPlainDepth; depth++ {
 		proto, ok := r.protoOf(v).(*eval.Object)
 		if !ok || proto == r.protos.object || proto == r.protos.array {
@@ -123,7 +163,7 @@ func (r *runtime) eachMethod(v value, visit func(*eval.Func)) {
 		for _, e := range r.m.Entries(proto) {
 			name, _ := e.Key.(string)
 			if method, ok := e.Value.(*eval.Func); ok && method.Code != nil && !method.File.Model && name != "constructor" && !isPrivate(name) {
-				visit(method)
+				visit(name, method)
 			}
 		}
 		v = proto
@@ -149,24 +189,22 @@ func (r *runtime) callBack(fn *eval.Unknown, callback *eval.Func, this value, di
 			}
 		})
 	}
-	later := func(p phase, run func()) {
-		if r.callbacks[callback.Code]++; r.callbacks[callback.Code] <= maxCallbacks || callback.Code == nil || p == onRequest {
-			r.schedule(p, run)
-		}
-	}
 	own := direct && (fn.System || source.System)
 	web := own && source.Module != "" || slices.Contains(webFrameworks, source.Module)
 	switch {
 	case web && fn.Name == "listen":
-		later(soon, func() { r.m.Invoke(callback) })
+		r.schedule(soon, func() { r.m.Invoke(callback) })
 	case web && fn.Name == "createServer" && callback.Stored("defaultConfiguration") != missing:
-		later(onRequest, func() { r.m.Send(r.model("express"), "serve", callback) })
-	case web && slices.Contains(routes, fn.Name) && !(fn.Remote && own):
-		later(onRequest, call)
-	case (own || web) && slices.Contains(listeners, fn.Name):
-		later(event, call)
+		r.schedule(onRequest, func() { r.m.Send(r.model("express"), "serve", callback) })
+	case web && slices.Contains(routes, fn.Name) && !fn.Remote:
+		r.schedule(onRequest, call)
 	default:
-		call()
-		later(event, call)
+		if !own && !web || !slices.Contains(listeners, fn.Name) {
+			call()
+		}
+		if r.handed[callback.Code]++; r.handed[callback.Code] <= maxCallbacks || callback.Code == nil {
+			r.schedule(event, call)
+			r.kept[source] = append(r.kept[source], keptCall{callback.Code, call})
+		}
 	}
 }

@@ -94,10 +94,15 @@ func (l *lowerer) expr(e js.IExpr) ir.Expr {
 	return l.intrinsic(Unsupported, constant("an expression of an unknown kind"))
 }
 
-func (l *lowerer) variable(v *js.Var) ir.Expr {
+func declaration(v *js.Var) *js.Var {
 	for v.Link != nil {
 		v = v.Link
 	}
+	return v
+}
+
+func (l *lowerer) variable(v *js.Var) ir.Expr {
+	v = declaration(v)
 	switch name := view(v.Data); {
 	case name == "undefined" && v.Decl == js.NoDecl:
 		return undefined
@@ -140,7 +145,7 @@ func (l *lowerer) access(e js.IExpr) (x ir.Expr, optional bool) {
 		} else if isToken(e.X, js.SuperToken) {
 			return l.intrinsic(SuperCall, &ir.List{Items: call.Args}), false
 		} else if isToken(e.X, js.ImportToken) && len(call.Args) > 0 {
-			return &ir.Intrinsic{Pos: call.Pos, Name: ImportCall, Args: []ir.Expr{call.Args[0].Value}}, false
+			return &ir.Intrinsic{Pos: call.Pos, Name: ImportCall, Args: []ir.Expr{call.Args[0].Value, constant(len(call.Args) > 1)}}, false
 		}
 		return call, optional || e.Optional
 	}

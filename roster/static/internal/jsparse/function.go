@@ -32,7 +32,7 @@ func (l *lowerer) function(fn *ir.Func, params js.Params, body *js.BlockStmt, aw
 	}
 	fn.Pos = l.pos
 	fn.Lower = func() *ir.Block {
-		return (&lowerer{file: l.file, pos: fn.Pos, awaits: awaits}).block(body.Declared, body.List)
+		return (&lowerer{file: l.file, constants: l.constants, pos: fn.Pos, awaits: awaits}).block(body.Declared, body.List)
 	}
 	return fn
 }

@@ -46,7 +46,13 @@ func (l *lowerer) module(tree *js.BlockStmt) *ir.Block {
 	block := &ir.Block{Vars: declared(tree.Declared)}
 	if isModule {
 		block.Vars = append(block.Vars, defaultExport)
-		block.List = []ir.Stmt{&ir.Do{X: l.intrinsic(Export, exports...)}}
+		var unset []ir.Expr
+		for _, v := range tree.Declared {
+			if v.Decl == js.LexicalDecl {
+				unset = append(unset, constant(view(v.Data)))
+			}
+		}
+		block.List = []ir.Stmt{&ir.Do{X: l.intrinsic(Export, exports...)}, &ir.Do{X: l.intrinsic(Unset, unset...)}}
 	}
 	block.List = append(append(append(block.List, functions...), imports...), others...)
 	return block

@@ -38,11 +38,12 @@ const (
 	Strings     = "strings"   // a tagged template's lists of cooked and raw text
 	Iterate     = "for-of"    // what a loop runs over
 	Awaited     = "for-await" // likewise
-	Take        = "take"      // what an array pattern unpacks, and how many it needs
+	Take        = "take"      // as the key in an object pattern: the first elements, for an array pattern
+	Unset       = "unset"     // the variables of a module that cannot be read before their declaration
 	Hole        = "hole"
 	BigInt      = "bigint"
 	Effects     = "effects"  // the specifier of a require whose result is not used
-	ImportCall  = "import()" // a specifier
+	ImportCall  = "import()" // a specifier, and whether there are attributes
 	ImportMeta  = "import.meta"
 	Unsupported = "unsupported" // what is
 
@@ -146,7 +147,7 @@ func lower(name string, text []byte) (*ir.File, error) {
 		return nil, err
 	}
 	file := &ir.File{Path: name, Text: view(text)}
-	file.Body = (&lowerer{file: file}).module(&tree.BlockStmt)
+	file.Body = (&lowerer{file: file, constants: map[*js.Var]bool{}}).module(&tree.BlockStmt)
 	return file, nil
 }
 

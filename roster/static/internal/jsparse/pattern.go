@@ -25,7 +25,7 @@ func (l *lowerer) pattern(b js.IBinding, depth int) ir.Expr {
 		if b.Rest != nil {
 			list.Items = append(list.Items, ir.Item{Value: l.pattern(b.Rest, depth+1), Spread: ir.Elements})
 		}
-		return list
+		return l.taking(list)
 	case *js.BindingObject:
 		object := &ir.Object{}
 		for _, item := range b.List {
@@ -37,6 +37,14 @@ func (l *lowerer) pattern(b js.IBinding, depth int) ir.Expr {
 		return object
 	}
 	return nil
+}
+
+// taking makes an array pattern take no more elements than it needs.
+func (l *lowerer) taking(list *ir.List) ir.Expr {
+	if len(list.Items) == 0 || list.Items[len(list.Items)-1].Spread != ir.Single {
+		return list
+	}
+	return &ir.Object{Fields: []ir.Field{{Key: l.intrinsic(Take), Value: list}}}
 }
 
 func (l *lowerer) element(e js.BindingElement, depth int) ir.Expr {
@@ -62,13 +70,16 @@ func (l *lowerer) target(e js.IExpr) ir.Expr {
 		for _, element := range e.List {
 			list.Items = append(list.Items, item(l.target(element.Value), element.Spread))
 		}
-		return list
+		return l.taking(list)
 	case *js.ObjectExpr:
 		object := &ir.Object{}
 		for _, p := range e.List {
 			object.Fields = append(object.Fields, ir.Field{Key: l.key(p.Name), Value: l.withDefault(l.target(p.Value), p.Init)})
 		}
 		return object
+	}
+	if v, ok := e.(*js.Var); ok && l.constants[declaration(v)] {
+		return &ir.Index{X: l.intrinsic(Unsupported, constant("an assignment to a constant")), Key: undefined}
 	}
 	x := l.expr(e)
 	if super, ok := x.(*ir.Intrinsic); ok && super.Name == SuperMember {

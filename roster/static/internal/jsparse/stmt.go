@@ -1,6 +1,8 @@
 package jsparse
 
 import (
+	"cmp"
+
 	"github.com/tdewolff/parse/v2/js"
 
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
@@ -15,7 +17,8 @@ type lowerer struct {
 	// awaits is set in a generator that a compiler made of an async function.
 	awaits bool
 	// awaited is set once an await was lowered.
-	awaited bool
+	awaited   bool
+	constants map[*js.Var]bool // of the whole file
 }
 
 func (l *lowerer) see(token []byte) {
@@ -59,8 +62,11 @@ func (l *lowerer) statements(list []js.IStmt) (functions, others []ir.Stmt) {
 
 func (l *lowerer) declare(list []ir.Stmt, d *js.VarDecl) []ir.Stmt {
 	for _, element := range d.List {
-		if element.Default != nil {
-			list = append(list, assignment(l.pattern(element.Binding, 0), l.expr(element.Default)))
+		if v, ok := element.Binding.(*js.Var); ok && d.TokenType == js.ConstToken {
+			l.constants[v] = true
+		}
+		if element.Default != nil || d.TokenType == js.LetToken {
+			list = append(list, assignment(l.pattern(element.Binding, 0), cmp.Or(l.expr(element.Default), undefined)))
 		}
 	}
 	return list
@@ -81,9 +87,6 @@ func (l *lowerer) unused(x ir.Expr) ir.Expr {
 }
 
 func assignment(target, value ir.Expr) ir.Stmt {
-	if list, ok := target.(*ir.List); ok && len(list.Items) > 0 && list.Items[len(list.Items)-1].Spread == ir.Single {
-		value = &ir.Intrinsic{Name: Take, Args: []ir.Expr{value, constant(float64(len(list.Items)))}}
-	}
 	return &ir.Do{X: &ir.Assign{Target: target, Value: named(value, target)}}
 }
 

@@ -25,7 +25,7 @@ Object.assign(EventEmitter.prototype, {
     listenersOf(this).set(event, [listener, ...this.listeners(event)]);
     return this;
   },
-  once(event, listener) { return this.on(event, onlyOnce(this, event, listener)); },
+  once(event, listener) { return on.call(this, event, onlyOnce(this, event, listener)); },
   prependOnceListener(event, listener) { return this.prependListener(event, onlyOnce(this, event, listener)); },
   off(event, listener) {
     listenersOf(this).set(event, this.listeners(event).filter((l) => l !== listener && l.listener !== listener));

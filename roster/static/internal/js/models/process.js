@@ -33,6 +33,7 @@ const process = {
     },
   }),
   stderr: stream("standard error"),
+  _events: undefined,
   browser: undefined,
   send: undefined,
   type: undefined,
@@ -42,15 +43,16 @@ const process = {
   cwd: () => host.absolute("."),
   chdir: (path) => require("./fs").readdirSync(path) && host.chdir(path),
   exit: () => host.exit(),
-  nextTick: (callback, ...args) => queueMicrotask(() => callback(...args)),
+  nextTick: (callback, ...args) => host.nextTick(() => callback(...args)),
   loadEnvFile: (path = ".env") => require("./dotenv").populate(process.env, host.parseDotenv(require("./fs").readFileSync(path, "utf8"))),
   getBuiltinModule: (name) => require(name),
-  on(event) {
-    if (event === "unhandledRejection" || event === "uncaughtException") host.survive(event);
-    return process;
-  },
   [Symbol.toStringTag]: "process",
 };
-process.once = process.addListener = process.prependListener = process.on;
+for (const name of "on once addListener prependListener off removeListener removeAllListeners emit listeners listenerCount".split(" ")) {
+  process[name] = (event, ...rest) => {
+    if (event === "unhandledRejection" || event === "uncaughtException") host.survive(event);
+    return require("./events").prototype[name].call(process, event, ...rest);
+  };
+}
 
 module.exports = host.module(process, "the module node:process");

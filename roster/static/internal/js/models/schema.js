@@ -53,7 +53,7 @@ const viewOf = (schema) => schema._model ?? (schema._zod ? fromZod4(schema._zod.
 // The fields that convertView and addChecks read, and those that only parsing uses.
 const covered = new Set(
   ("type major checks kind value values inclusive regex description meta innerType element valueType keyType items rest options left right in out " +
-    "getter shape catchall unknownKeys defaultValue catchValue entries native discriminator effect coerce refinements transform reverseTransform " +
+    "getter shape catchall unknownKeys defaultValue catchValue entries native formatted discriminator effect coerce refinements transform reverseTransform " +
     "message error errorMap required_error invalid_type_error abort when path params fn tx unionFallback _cachedInner").split(" "),
 );
 
@@ -168,35 +168,40 @@ function convertView(def, of, io) {
   }
 }
 
-function convert(schema, io, within) {
+function convert(schema, mode, within) {
+  const { io, closes } = mode;
   return host.split(schema, (one) => {
     if (host.isUnknown(one)) return one;
     if (!one) return host.unknown("a schema that seems to be missing");
     const def = viewOf(one);
     if (!def) {
       const standard = one["~standard"];
-      if (!standard) return within.length > 0 ? host.unknown("a part of a schema that is no schema") : objectOf(one, (part) => convert(part, io, [one]), io);
+      if (!standard) return within.length > 0 ? host.unknown("a part of a schema that is no schema") : objectOf(one, (part) => convert(part, mode, [one]), io);
       return standard.jsonSchema?.[io]({ target: "draft-07" }) ?? one.toJsonSchema?.() ?? host.unknown("a schema of an unknown library");
     }
     // A getter may make a new schema each time, so a cycle is known by the getter.
     const identity = def.getter ?? one;
     if (within.includes(identity)) return { $ref: "#", "x-zod": [{ up: within.length - within.indexOf(identity) }] };
-    const of = (part) => convert(part, io, [...within, identity]);
+    const of = (part) => convert(part, mode, [...within, identity]);
     const json = addChecks(convertView(def, of, io), def, of);
+    if (closes && def.type === "object") json.additionalProperties ??= false;
     const { description } = one;
     const meta = one._model ? def.meta : one._zod && (one.meta ? one.meta() : globalThis.__zod_globalRegistry?.get(one));
     return description === undefined && !meta ? json : { ...json, ...meta, ...(description !== undefined && { description }) };
   });
 }
 
-/** @type {(schema: object, io: "input" | "output" | "all", options?: object) => object} */
+/**
+ * A program that converts a schema itself passes options, and may look at the result.
+ * @type {(schema: object, io: "input" | "output" | "all", options?: object) => object}
+ */
 function toJSONSchema(schema, io, options) {
-  const json = convert(schema, io, []);
-  return host.split(json, (one) => {
-    if (!options || host.isUnknown(one)) return one;
+  return host.split(convert(schema, { io, closes: options && (io !== "input" || !isZod4(schema)) }, []), (json) => {
+    if (!options || host.isUnknown(json)) return json;
     if (Object.values(options).some((value) => typeof value === "function")) return host.unmodelled("zod");
-    for (const [name, value] of Object.entries(options)) if (value !== undefined) note(one, { [name]: value });
-    return one;
+    for (const [name, value] of Object.entries(options)) if (value !== undefined) note(json, { [name]: value });
+    host.sketch(json);
+    return json;
   });
 }
 
@@ -204,7 +209,7 @@ function zodToJsonSchema(schema, given) {
   const { name, pipeStrategy = "all", ...options } = typeof given === "string" ? { name: given } : (given ?? {});
   // It finds nothing that it knows in a schema of zod 4.
   const json = host.split(schema, (one) => (isZod4(one) ? {} : toJSONSchema(one, pipeStrategy, options)));
-  return name === undefined || options.nameStrategy === "title" ? { ...json, title: name } : { $ref: `#/definitions/${name}`, definitions: { [name]: json } };
+  return name === undefined ? json : options.nameStrategy === "title" ? { ...json, title: name } : { $ref: `#/definitions/${name}`, definitions: { [name]: json } };
 }
 
 module.exports = {

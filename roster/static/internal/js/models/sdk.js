@@ -99,14 +99,12 @@ ignore(Server.prototype, "request createMessage elicitInput listRoots", async ()
   throw new Error("the client has no optional capabilities");
 });
 
-// A resource or a prompt, which is of no interest.
-const entry = () => ({ enabled: true, enable() {}, disable() {}, remove() {}, update() {} });
-
 class McpServer {
   _registeredTools = {};
-  _registeredResources = {};
-  _registeredResourceTemplates = {};
-  _registeredPrompts = {};
+  _registeredResources = host.inert("the resources of a server");
+  _registeredResourceTemplates = this._registeredResources;
+  _registeredPrompts = host.inert("the prompts of a server");
+  _entries = new Set();
   experimental = {
     tasks: { registerToolTask: (name, config, handler) => this.#register(name, config, handler, { taskSupport: "required", ...config.execution }) },
   };
@@ -114,7 +112,9 @@ class McpServer {
   constructor(info, options) {
     this.server = new Server(info, options);
     this.server._registry = this;
-    if (options?.capabilities?.tools && this._since("1.32.2")) this.setToolRequestHandlers();
+    if (!options?.capabilities || !this._since("1.32.2")) return;
+    if (options.capabilities.tools) this.setToolRequestHandlers();
+    for (const capability of ["prompts", "resources"]) if (options.capabilities[capability]) this._entries.add(capability);
   }
 
   // A bundle does not say which version it holds. What is declared there counts as
@@ -153,19 +153,41 @@ class McpServer {
   }
 
   _convert(schema, io) {
-    return host.split(schema, (one) => {
+    return host.split(schema, (one) => (one && (host.isUnknown(one) || isObjectSchema(one)) ? toJSONSchema(one, io) : undefined));
+  }
+
+  // Makes the schema of an object from a shape.
+  _schema(given) {
+    return host.split(given, (one) => {
       if (!one || host.isUnknown(one)) return one || undefined;
-      const whole = isSchema(one);
-      const early = whole ? this._before("1.23.0") : this._before("1.23.0") && Object.values(one).some(isZod4);
-      if (early || !(whole || isShape(one))) return host.unknown("a schema that this version of the MCP SDK does not expect");
-      return !whole || isObjectSchema(one) ? toJSONSchema(one, io) : undefined;
+      const majors = new Set(isShape(one) ? Object.values(one).filter((part) => !host.isUnknown(part)).map(isZod4) : []);
+      if (majors.size > 1) throw new Error("Mixed Zod versions detected in object shape.");
+      const early = this._before("1.23.0") && (isSchema(one) || majors.has(true));
+      if (early || !(isSchema(one) || isShape(one))) return host.unknown("a schema that this version of the MCP SDK does not expect");
+      return isSchema(one) ? one : require("./zod")[majors.has(true) ? "v4" : "v3"].object(one);
     });
   }
 
   _declared({ title, description, inputSchema, outputSchema, annotations, _meta }) {
     const execution = this._before("1.24.0") === false ? { taskSupport: "forbidden" } : undefined;
-    return { title, description, inputSchema, outputSchema, annotations, _meta, execution };
+    return { title, description, inputSchema: this._schema(inputSchema), outputSchema: this._schema(outputSchema), annotations, _meta, execution };
   }
+
+  // Resources and prompts are of no interest, but registering one can fail.
+  _enter(capability, key) {
+    if (!this._entries.has(capability)) this.server.registerCapabilities({ [capability]: { listChanged: true } });
+    const entry = `${capability} ${key}`;
+    if (!host.isUnknown(entry) && this._entries.has(entry)) throw new Error(`${key} is already registered`);
+    const known = host.isUnknown(entry) ? capability : entry;
+    this._entries.add(capability).add(known);
+    return { enabled: true, enable() {}, disable() {}, update() {}, remove: () => this._entries.delete(entry) };
+  }
+  prompt(name) { return this._enter("prompts", name); }
+  resource(name, uri) { return this._enter("resources", typeof uri === "string" ? uri : name); }
+  registerPrompt(name) { return this._enter("prompts", name); }
+  registerResource(name, uri) { return McpServer.prototype.resource.call(this, name, uri); }
+  setPromptRequestHandlers() { this._entries.add("prompts"); }
+  setResourceRequestHandlers() { this._entries.add("resources"); }
 
   // Version 1 goes on using the first name.
   _renamed(first) { return first; }
@@ -190,8 +212,8 @@ class McpServer {
         }
         for (const key of ["title", "description", "annotations", "_meta", "enabled"]) if (changes[key] !== undefined) tool[key] = changes[key];
         if (changes.icons !== undefined && "icons" in tool) tool.icons = changes.icons;
-        if (changes.paramsSchema !== undefined) tool.inputSchema = changes.paramsSchema;
-        if (changes.outputSchema !== undefined) tool.outputSchema = this._since("1.24.0") ? changes.outputSchema : host.unknown("an updated output schema");
+        if (changes.paramsSchema !== undefined) tool.inputSchema = this._schema(changes.paramsSchema);
+        if (changes.outputSchema !== undefined) tool.outputSchema = this._since("1.24.0") ? this._schema(changes.outputSchema) : host.unknown("an updated output schema");
       },
     };
     this._registeredTools[name] = tool;
@@ -223,11 +245,10 @@ class McpServer {
     });
   }
 }
-ignore(McpServer.prototype, "resource registerResource prompt registerPrompt", entry);
 ignore(McpServer.prototype, "close sendLoggingMessage", async () => {});
 ignore(
   McpServer.prototype,
-  "sendResourceListChanged sendToolListChanged sendPromptListChanged setResourceRequestHandlers setPromptRequestHandlers setCompletionRequestHandler",
+  "sendResourceListChanged sendToolListChanged sendPromptListChanged setCompletionRequestHandler",
   () => {},
 );
 

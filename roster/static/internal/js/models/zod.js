@@ -205,7 +205,8 @@ function build(version) {
       register() { host.gap("a schema is put in a registry of zod", host.unmodelled("zod")); },
       ...unmodelled("check clone overwrite with apply exactOptional encode decode"),
     });
-    const formatted = methods(formats, (format) => (params) => z.string()[format](params));
+    const formatted = methods(formats, (format) => (params) => make("string", undefined, { formatted: true })[format](params));
+    Object.defineProperty(z.ZodString, Symbol.hasInstance, { value: (schema) => schema?._model?.type === "string" && !schema._model.formatted });
     Object.assign(z, { ...formatted, date: z.date }, {
       iso: formatted,
       config() {},
