@@ -214,6 +214,12 @@ func (r *runtime) installIterator() {
 	})
 	r.define(proto, r.symbol("iterator"), r.m.NewNative("[Symbol.iterator]", returnThis), true)
 	for _, name := range strings.Fields("drop every filter find flatMap forEach map reduce some take throw") {
-		r.methods(proto, natives{name: func(*eval.Call) value { return r.unfollowed("a method of an iterator is not modelled") }})
+		r.methods(proto, natives{name: func(c *eval.Call) value {
+			helper := r.system("a method of an iterator that is not modelled")
+			if it, ok := hostOf[*iterator](c.This); ok && it.generator {
+				r.m.Gap("a generator is not followed", helper)
+			}
+			return r.callUnknown(helper, c)
+		}})
 	}
 }
