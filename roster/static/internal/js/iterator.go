@@ -186,7 +186,7 @@ func (r *runtime) iterable(v value, async bool) value {
 func (it *iterator) next() value {
 	r, m := it.r, it.r.m
 	if it.generator {
-		return r.unfollowed("a generator is stepped by hand")
+		return it.abandon()
 	}
 	if it.rest == nil {
 		m.Everywhere(func() { it.rest = m.NewList(nil) })
@@ -197,6 +197,23 @@ func (it *iterator) next() value {
 	})
 	done := m.Bool(m.Truth(m.Member(it.rest, "length")).Not())
 	return r.record("value", m.Send(it.rest, "shift"), "done", done)
+}
+
+// abandon gives up on a generator, whose first steps may yet have their effects.
+func (it *iterator) abandon() value {
+	m, steps := it.r.m, 0
+	u := it.r.unfollowed("a generator is stepped by hand")
+	m.Perhaps(u, func() {
+		m.Suspend(func(stop func()) {
+			it.drain(func(value) value {
+				if steps++; steps > maxCallbacks {
+					stop()
+				}
+				return m.Derive(eval.Any, u)
+			})
+		})
+	})
+	return u
 }
 
 func (r *runtime) installIterator() {
@@ -215,11 +232,10 @@ func (r *runtime) installIterator() {
 	r.define(proto, r.symbol("iterator"), r.m.NewNative("[Symbol.iterator]", returnThis), true)
 	for _, name := range strings.Fields("drop every filter find flatMap forEach map reduce some take throw") {
 		r.methods(proto, natives{name: func(c *eval.Call) value {
-			helper := r.system("a method of an iterator that is not modelled")
 			if it, ok := hostOf[*iterator](c.This); ok && it.generator {
-				r.m.Gap("a generator is not followed", helper)
+				it.abandon()
 			}
-			return r.callUnknown(helper, c)
+			return r.callUnknown(r.system("a method of an iterator that is not modelled"), c)
 		}})
 	}
 }

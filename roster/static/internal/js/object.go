@@ -359,7 +359,7 @@ func (r *runtime) resized(values []value, n int) []value {
 	if n <= len(values) {
 		return values[:n]
 	}
-	r.m.Spend(n - len(values))
+	r.m.Spend(8 * (n - len(values)))
 	r.holes = true
 	return append(values, slices.Repeat([]value{missing}, n-len(values))...)
 }

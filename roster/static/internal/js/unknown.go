@@ -134,13 +134,13 @@ func (r *runtime) picked(v, container value) value {
 	return v
 }
 
-// isData reports whether u is no object of Node's or of some package's making.
+// isData reports whether u is no object that a built-in class or a package made.
 func isData(u *eval.Unknown) bool {
 	if u.Type != eval.Any && u.Type != eval.Composite || u.Setting != "" {
 		return true
 	}
 	source := origin(u)
-	return source.Need == eval.Need{} && source.Host != (builtinFunction{}) && source.Host != (closedPackage{})
+	return source.Need == eval.Need{} && source.Host != (builtinFunction{})
 }
 
 // origin returns the Unknown that u is a member or a result of, in any number of steps.

@@ -13,8 +13,9 @@ var (
 	// routes is called only for a request.
 	webFrameworks = strings.Fields("express fastify hono @hono/node-server koa @koa/router " + sdk)
 	routes        = strings.Fields("get post put patch delete options all use route createServer serve addHook")
-	// Node calls what it is handed by these only later.
+	// Node calls what it is handed by a listener only later, or within a trigger.
 	listeners = strings.Fields("on once addListener prependListener addEventListener")
+	triggers  = strings.Fields("emit dispatchEvent abort write end push")
 )
 
 const maxCallbacks = 4 // later calls of one function's code, which may set itself up again
@@ -44,11 +45,8 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) value {
 	if _, isPackage := hostOf[closedPackage](c.This); onUnknown && !isPackage && !fn.Inert && !isData(this) {
 		// An object may change with each call, and call what it was given before.
 		r.epochs[this]++
-		r.m.Spend(len(r.kept[source]))
-		for _, kept := range r.kept[source] {
-			if r.recalled[kept.code]++; r.recalled[kept.code] <= maxCallbacks {
-				kept.call()
-			}
+		if !source.System || slices.Contains(triggers, fn.Name) {
+			r.recall(r.kept[source])
 		}
 	}
 	switch {
@@ -74,6 +72,15 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) value {
 	return result
 }
 
+func (r *runtime) recall(calls []keptCall) {
+	r.m.Spend(len(calls))
+	for _, kept := range calls {
+		if r.recalled[kept.code]++; r.recalled[kept.code] <= maxCallbacks {
+			kept.call()
+		}
+	}
+}
+
 // callCandidates makes a call on each element that an unknown key may have picked.
 func (r *runtime) callCandidates(fn *eval.Unknown, c *eval.Call) {
 	picked, direct := fn.Host.(anyOf)
@@ -87,7 +94,7 @@ func (r *runtime) callCandidates(fn *eval.Unknown, c *eval.Call) {
 		call := *c
 		if call.Fn = e.Value; !direct {
 			call.Fn, call.This = r.own(e.Value, fn.Name), e.Value
-			if call.Fn == missing && r.protoOf(picked.container) != null {
+			if _, inList := picked.container.(*eval.List); inList {
 				call.Fn = r.lookup(e.Value, fn.Name, e.Value)
 			}
 		}
@@ -113,7 +120,7 @@ func (r *runtime) lend(fn *eval.Unknown, c *eval.Call) {
 		r.m.Each(arg, func(arg value) {
 			if callback, ok := arg.(*eval.Func); ok {
 				r.callBack(fn, callback, undefined, true)
-			} else if options, ok := arg.(*eval.Object); ok && c.New && options.Proto == r.protos.object {
+			} else if options, ok := arg.(*eval.Object); ok && (c.New || origin(fn).Module == sdk) && options.Proto == r.protos.object {
 				for _, e := range r.m.Entries(options) {
 					if callback, ok := e.Value.(*eval.Func); ok {
 						r.callBack(fn, callback, r.m.Derive(eval.Composite, fn), false)
