@@ -69,15 +69,8 @@ func (r *runtime) follow(p *promise, v value) {
 		} else if u, ok := v.(*eval.Unknown); ok && u.Host == (pending{}) && !u.Inert {
 			// What unread code does asynchronously is mostly I/O, which can fail.
 			fails := r.m.Ask(u, pending{})
-			settle := func() {
-				r.m.When(fails, func() { r.settle(p, r.m.Derive(eval.Composite, u), true) })
-				r.m.When(fails.Not(), func() { r.settle(p, r.m.Part(u, pending{}), false) })
-			}
-			if origin(u).System {
-				r.schedule(soon, settle)
-			} else {
-				settle()
-			}
+			r.m.When(fails, func() { r.settle(p, r.m.Derive(eval.Composite, u), true) })
+			r.m.When(fails.Not(), func() { r.settle(p, r.m.Part(u, pending{}), false) })
 		} else if then, ok := r.thenOf(v); ok {
 			inner := r.newPromise()
 			r.schedule(microtask, func() { r.execute(inner.Host.(*promise), then, v) })

@@ -107,7 +107,13 @@ func (r *runtime) callKnownMethod(this *eval.Unknown, name string, c *eval.Call)
 	_, hasCallback := c.Arg(0).(*eval.Func)
 	switch {
 	case name == "then" || name == "catch" || name == "finally":
-		return r.m.Send(r.promiseOf(this), name, c.Args...)
+		if !this.System {
+			return r.m.Send(r.promiseOf(this), name, c.Args...)
+		}
+		// Node's own work ends in a later turn of the event loop.
+		later := r.newPromise()
+		r.schedule(soon, func() { r.follow(later.Host.(*promise), this) })
+		return r.m.Send(later, name, c.Args...)
 	case !isData(this):
 		return nil
 	case hasCallback && slices.Contains(iterations, name):
