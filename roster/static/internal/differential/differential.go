@@ -8,6 +8,7 @@ package differential
 import (
 	"flag"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -150,6 +151,21 @@ func eachSeed(grammar Grammar, quick uint64, try func(seed uint64, g *generator)
 	}
 }
 
+type hostFS interface {
+	fs.StatFS
+	fs.ReadLinkFS
+}
+
+// unlisted hides what is at the root, or the search for a named list would walk the host.
+type unlisted struct{ hostFS }
+
+func (u unlisted) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name == "." {
+		return nil, nil
+	}
+	return fs.ReadDir(u.hostFS, name)
+}
+
 // run reads a program, and then starts it, since that may change its files.
 func (rt Runtime) run(t *testing.T, program string) (*roster.Roster, map[string]definition) {
 	t.Helper()
@@ -164,7 +180,7 @@ func (rt Runtime) run(t *testing.T, program string) (*roster.Roster, map[string]
 	for name, target := range rt.Links {
 		must(os.Symlink(target, filepath.Join(dir, name)))
 	}
-	r, err := static.Read(t.Context(), os.DirFS("/"), v1.ImageConfig{WorkingDir: dir, Cmd: rt.Command, Env: rt.Env}, static.Options{})
+	r, err := static.Read(t.Context(), unlisted{os.DirFS("/").(hostFS)}, v1.ImageConfig{WorkingDir: dir, Cmd: rt.Command, Env: rt.Env}, static.Options{})
 	must(err)
 	served, err := rt.ask(t.Context(), dir)
 	if err != nil {

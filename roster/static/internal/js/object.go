@@ -215,7 +215,7 @@ func (r *runtime) get(v, key value) value {
 	if eval.Nullish(v) {
 		return r.misuse("TypeError")
 	}
-	if u, ok := v.(*eval.Unknown); ok && u.Type == eval.Any && r.m.Frame != nil && r.m.Frame.Trying > 0 && !r.m.Frame.File.Model {
+	if u, ok := v.(*eval.Unknown); ok && u.Type == eval.Any && r.m.Frame != nil && r.m.Frame.Trying > 0 && !isData(u) {
 		r.m.When(r.m.IsNullish(u), func() { r.m.Raise(r.newError("TypeError")) })
 	}
 	if unknown, ok := key.(*eval.Unknown); ok {

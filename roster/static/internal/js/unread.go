@@ -205,6 +205,8 @@ func (r *runtime) callBack(fn *eval.Unknown, callback *eval.Func, this value, di
 		r.schedule(onRequest, func() { r.m.Send(r.model("express"), "serve", callback) })
 	case web && slices.Contains(routes, fn.Name) && !fn.Remote:
 		r.schedule(onRequest, call)
+	case isData(fn) && source.Host != (closedPackage{}):
+		call() // the methods of plain data keep nothing
 	default:
 		if !own && !web || !slices.Contains(listeners, fn.Name) {
 			call()

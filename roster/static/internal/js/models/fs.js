@@ -2,11 +2,12 @@
 const host = require("./host");
 const { dirname, basename, join } = require("./path");
 
+const message = host.unknown("the message of an error", "string");
 const files = host.unknown("the module node:fs", "object");
 
 /** @type {(code: string) => never} */
 function fail(code) {
-  throw Object.assign(new Error(`${code}: ${host.unknown("the message of an error", "string")}`), { code });
+  throw Object.assign(new Error(message), { code });
 }
 
 /** @type {(path: unknown, kind?: string, code?: string) => string} */
