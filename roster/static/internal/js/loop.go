@@ -78,7 +78,7 @@ func (r *runtime) stopTasks() {
 	}
 }
 
-func (r *runtime) schedule(p phase, run func()) { r.scheduleIn(1, p, run) }
+func (r *runtime) schedule(p phase, run func()) { r.scheduleIn(0, p, run) }
 
 // scheduleIn keeps the timers in the order of their ends.
 func (r *runtime) scheduleIn(delay float64, p phase, run func()) {
@@ -99,10 +99,10 @@ func (r *runtime) scheduleIn(delay float64, p phase, run func()) {
 	}
 }
 
-// runLoop runs jobs until none is left.
-func (r *runtime) runLoop() {
+// runLoop runs jobs until none is left, or until done holds on every path.
+func (r *runtime) runLoop(done func() cond.Cond) {
 	saved := r.m.Current()
-	for r.m.Alive() != cond.False && r.step() {
+	for !r.m.Implies(r.m.Alive(), done()) && r.step() {
 		r.m.Spend(1)
 	}
 	r.m.Swap(saved)
@@ -265,7 +265,12 @@ func (r *runtime) failUnhandled() {
 }
 
 // setTimer calls fire after each of count delays, where no client may have come first.
+// With a count of 0 it is setImmediate.
 func (r *runtime) setTimer(delay value, count int, fire func()) {
+	if count == 0 {
+		r.schedule(soon, fire)
+		return
+	}
 	l, ms, when := &r.loop, 1.0, soon
 	if !eval.Vague(delay) && r.toNumber(delay) > 1 {
 		ms = r.toNumber(delay)
@@ -314,7 +319,7 @@ func (r *runtime) installTimers() {
 		return undefined
 	}
 	immediate := func(c *eval.Call) value {
-		return timer(1)(&eval.Call{Args: slices.Insert(slices.Clone(c.Args), min(1, len(c.Args)), undefined)})
+		return timer(0)(&eval.Call{Args: slices.Insert(slices.Clone(c.Args), min(1, len(c.Args)), undefined)})
 	}
 	queue := does(func(c *eval.Call) { r.schedule(microtask, func() { r.m.Invoke(c.Arg(0)) }) })
 	r.methods(&r.globals.Object, natives{

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall/rollcall/roster/static/internal/cond"
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
@@ -156,12 +157,13 @@ func (p *Program) Run(m *eval.Machine) {
 	r.installGlobals()
 	m.Attempt(func() {
 		r.async(r.start)
-		r.runLoop()
+		r.runLoop(func() cond.Cond { return cond.False })
 	})
-	r.loop.abandon()
 	m.Listings(func(s *eval.Server) {
-		m.Send(r.model("sdk"), "listTools", s.Host)
-		r.runLoop()
+		r.loop.abandon()
+		others := m.PC().Not()
+		listing, _ := hostOf[*promise](r.promiseOf(m.Send(r.model("sdk"), "listTools", s.Host)))
+		r.runLoop(func() cond.Cond { return m.Or(others, listing.settled) })
 	})
 }
 
