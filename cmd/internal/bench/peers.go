@@ -23,10 +23,12 @@ func timePeers(ctx context.Context, selected *regexp.Regexp) error {
 	if err := errors.Join(err, publish(ctx, registry.host)); err != nil {
 		return err
 	}
-	fmt.Printf("Measured on %s/%s with %d cores (%s), against crane %s, regctl %s and %s.\n\n",
+	fmt.Printf("Measured on %s/%s with %d cores (%s), against crane %s, regctl %s and dive %s.\n\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(),
 		outputOf(ctx, `sed -n 's/^model name.*: //p' /proc/cpuinfo | head -n 1`),
-		outputOf(ctx, "crane version"), outputOf(ctx, `regctl version --format '{{.VCSTag}}'`), outputOf(ctx, "dive --version"))
+		outputOf(ctx, "crane version"), outputOf(ctx, `regctl version --format '{{.VCSTag}}'`),
+		// conda-forge's build does not know its version, but its package does.
+		outputOf(ctx, `(dive --version; ls "$(dirname "$(command -v dive)")/../conda-meta") | grep -m 1 -oP '^dive[ -]v?\K[0-9.]+'`))
 	fmt.Println("| Work | Link | Peer | Time, ms | Memory, MB | Times as fast | Target |\n|---|---|---|--:|--:|--:|---|")
 	var failures []error
 	for _, r := range rows(blobs) {
