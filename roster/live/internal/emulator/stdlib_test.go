@@ -38,7 +38,7 @@ func TestStandardLibrary(t *testing.T) {
 				}
 				result := run(t, emulator.Spec{
 					Files: files, Architecture: architecture, Dir: path.Join("/src", pkg),
-					Args: []string{"/usr/bin/test", "-test.short", "-test.skip=" + needsMore},
+					Args: []string{"/usr/bin/test", "-test.short", "-test.run=.", "-test.skip=" + needsMore},
 				}, "")
 				if result.err != "the server exited with status 0" || !strings.Contains(result.stdout, "PASS\n") {
 					t.Errorf("%s\n%.4000s\n%.4000s", result.err, result.stdout, result.stderr)
