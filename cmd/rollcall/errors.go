@@ -15,33 +15,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
+	"github.com/rollcall/rollcall/roster"
 )
-
-// A hinter is an error, from any package, that knows what to try next.
-type hinter interface {
-	error
-	Hint() string
-}
-
-type hintedError struct {
-	error
-	hint string
-}
-
-func (e hintedError) Hint() string  { return e.hint }
-func (e hintedError) Unwrap() error { return e.error }
 
 // withHint adds to err what the user can try.
 func withHint(err error, format string, args ...any) error {
-	return hintedError{err, fmt.Sprintf(format, args...)}
-}
-
-// hintOf returns the outermost hint in err, or "".
-func hintOf(err error) string {
-	if hinted, ok := errors.AsType[hinter](err); ok {
-		return hinted.Hint()
-	}
-	return ""
+	return &roster.Error{Err: err, Advice: fmt.Sprintf(format, args...)}
 }
 
 // usageErrorf returns an error in the command line.
@@ -69,7 +48,7 @@ func finish(cmd *cobra.Command, err error) exitCode {
 // printError prints err and its hint to stderr.
 func printError(cmd *cobra.Command, err error) {
 	printMessage(cmd, term.Red, "rollcall:", err.Error())
-	if hint := hintOf(err); hint != "" {
+	if hint := roster.Hint(err); hint != "" {
 		printMessage(cmd, term.Cyan, "hint:", hint)
 	}
 }

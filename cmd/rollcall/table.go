@@ -78,7 +78,7 @@ func tableOutcome(cmd *cobra.Command, t *compare.Table) exitCode {
 	for _, row := range t.Rows {
 		hint := row.Hint
 		if row.Err != nil {
-			code, hint = worst(code, codeOf(row.Err)), hintOf(row.Err)
+			code, hint = worst(code, codeOf(row.Err)), roster.Hint(row.Err)
 		} else if row.Status != roster.Complete {
 			code = worst(code, exitUnknown)
 		}

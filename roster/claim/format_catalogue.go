@@ -49,7 +49,7 @@ func (r *Record) addEntryFields(node *document.Node) {
 // addEntry reads ToolHive's args and env_vars, or an env as Compose writes one.
 func (l *Launch) addEntry(node *document.Node) {
 	if args := node.First("args", "command"); len(args.Items()) > 0 {
-		l.args = texts(args)
+		l.args = args.Texts()
 	}
 	env := node.First("env_vars", "env", "environment")
 	for _, item := range env.Items() {

@@ -256,7 +256,7 @@ func (in input) isRequired() bool {
 // those, one that is required has a dummy.
 func (in input) values() (values []string, isDummy bool) {
 	for _, key := range []string{"value", "default"} {
-		if values := texts(in.node.Get(key)); values != nil {
+		if values := in.node.Get(key).Texts(); values != nil {
 			return values, false
 		}
 	}
@@ -264,7 +264,7 @@ func (in input) values() (values []string, isDummy bool) {
 		return nil, false
 	}
 	for _, key := range []string{"example", "examples", "placeholder", "choices", "enum"} {
-		if values := texts(in.node.Get(key)); values != nil && !secret.IsReference(values[0]) {
+		if values := in.node.Get(key).Texts(); values != nil && !secret.IsReference(values[0]) {
 			return values[:1], in.isSecret()
 		}
 	}
@@ -309,16 +309,4 @@ func dummy(name, kind string) string {
 		return dummyFolder
 	}
 	return plainDummy
-}
-
-// texts returns the scalars of a list, or a lone one that is not empty.
-func texts(node *document.Node) []string {
-	if node.Text() != "" {
-		return []string{node.Text()}
-	}
-	var values []string
-	for _, item := range node.Items() {
-		values = append(values, item.Text())
-	}
-	return values
 }

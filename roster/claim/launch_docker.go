@@ -102,7 +102,7 @@ func (t templates) evaluate(template string) (values []string, isDummy bool) {
 	in := input{node: t.schema}
 	// The first step of the path is the server's name.
 	for _, key := range strings.Split(strings.TrimSpace(parts[0]), ".")[1:] {
-		in = input{name: key, node: in.node.Get("properties", key), required: slices.Contains(texts(in.node.Get("required")), key)}
+		in = input{name: key, node: in.node.Get("properties", key), required: slices.Contains(in.node.Get("required").Texts(), key)}
 	}
 	values, isDummy = in.values()
 	if example := t.examples[template]; example != "" && in.node.Get("default") == nil {

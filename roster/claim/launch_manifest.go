@@ -80,8 +80,8 @@ func bundleLaunch(root *document.Node) Launch {
 			return strings.Join(values, "\x00")
 		}), isSet
 	}
-	argv := texts(cmp.Or(linux.Get("command"), config.Get("command")))
-	for _, arg := range texts(cmp.Or(linux.Get("args"), config.Get("args"))) {
+	argv := cmp.Or(linux.Get("command"), config.Get("command")).Texts()
+	for _, arg := range cmp.Or(linux.Get("args"), config.Get("args")).Texts() {
 		if filled, isSet := fill(arg); isSet {
 			argv = append(argv, strings.Split(filled, "\x00")...)
 		} else if last := len(argv) - 1; last > 0 && strings.HasPrefix(argv[last], "--") && !strings.HasPrefix(arg, "-") && !strings.Contains(argv[last], "=") {
@@ -180,9 +180,9 @@ func (s *smithery) values(expression js.IExpr) []string {
 		}
 	case *js.DotExpr:
 		schema, name := s.start.Get("configSchema"), e.Y.String()
-		in := input{name: name, node: schema.Get("properties", name), required: slices.Contains(texts(schema.Get("required")), name)}
+		in := input{name: name, node: schema.Get("properties", name), required: slices.Contains(schema.Get("required").Texts(), name)}
 		values = s.launch.fill(in.written)
-		if example := texts(s.start.Get("exampleConfig", name)); example != nil && in.required && in.node.Get("default") == nil {
+		if example := s.start.Get("exampleConfig", name).Texts(); example != nil && in.required && in.node.Get("default") == nil {
 			values = s.launch.fill(func() []string { return example })
 		}
 		s.unread = s.unread || in.node == nil

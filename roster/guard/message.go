@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/internal/mcp"
 )
 
@@ -221,11 +222,8 @@ func compose(id string, fields map[string]any) *message {
 // failure returns the answer that tells of err, and of its hint.
 func failure(id string, code int, err error) *message {
 	text := "rollcall guard: " + err.Error()
-	if hinted, ok := errors.AsType[interface {
-		error
-		Hint() string
-	}](err); ok && hinted.Hint() != "" {
-		text += "; " + hinted.Hint()
+	if hint := roster.Hint(err); hint != "" {
+		text += "; " + hint
 	}
 	return compose(id, map[string]any{"error": map[string]any{"code": code, "message": text}})
 }

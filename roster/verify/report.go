@@ -67,16 +67,9 @@ func (r Result) because(outcome claim.Outcome, reason string) Result {
 	return r
 }
 
-type hinter interface {
-	error
-	Hint() string
-}
-
 func (r Result) failed(err error) Result {
 	r.Outcome, r.Reason, r.Err = Error, err.Error(), err
-	if hinted, ok := errors.AsType[hinter](err); ok {
-		r.Hint = hinted.Hint()
-	}
+	r.Hint = roster.Hint(err)
 	return r
 }
 

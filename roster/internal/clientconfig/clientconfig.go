@@ -122,9 +122,9 @@ func newEntry(field document.Field, project string) Entry {
 	if entry.command.Is(document.Map) { // Zed's older form
 		node, entry.command = entry.command, entry.command.Get("path")
 	}
-	if entry.Command = words(entry.command); entry.Command != nil {
+	if entry.Command = entry.command.Texts(); entry.Command != nil {
 		entry.args = node.Get("args")
-		entry.Command = append(entry.Command, words(entry.args)...)
+		entry.Command = append(entry.Command, entry.args.Texts()...)
 	}
 	for _, variable := range node.First("env", "environment", "envs").Fields() {
 		if !variable.Value.Is(document.Null) {
@@ -132,16 +132,4 @@ func newEntry(field document.Field, project string) Entry {
 		}
 	}
 	return entry
-}
-
-// words returns the strings of a list, or a lone string.
-func words(node *document.Node) []string {
-	if node.Text() != "" {
-		return []string{node.Text()}
-	}
-	var texts []string
-	for _, item := range node.Items() {
-		texts = append(texts, item.Text())
-	}
-	return texts
 }

@@ -82,6 +82,18 @@ func (n *Node) Text() string {
 	return n.text
 }
 
+// Texts returns the scalars of a list, or a lone one that is not empty.
+func (n *Node) Texts() []string {
+	if n.Text() != "" {
+		return []string{n.Text()}
+	}
+	var texts []string
+	for _, item := range n.Items() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}
+
 // First returns the value of the first of the keys that a map has, or nil.
 func (n *Node) First(keys ...string) *Node {
 	for _, key := range keys {

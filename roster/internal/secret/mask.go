@@ -1,11 +1,12 @@
 package secret
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rollcall/rollcall/roster"
 )
 
 const (
@@ -242,14 +243,7 @@ func (m *Masker) Err(err error) error {
 	if err == nil || m == nil {
 		return err
 	}
-	masked := &maskedError{err: err, message: m.Text(err.Error())}
-	if hinter, ok := errors.AsType[interface {
-		error
-		Hint() string
-	}](err); ok {
-		masked.hint = m.Text(hinter.Hint())
-	}
-	return masked
+	return &maskedError{err: err, message: m.Text(err.Error()), hint: m.Text(roster.Hint(err))}
 }
 
 type maskedError struct {
