@@ -232,7 +232,7 @@ func BenchmarkGuest(b *testing.B) {
 
 func TestNoPackageImportsAWayToTheHost(t *testing.T) {
 	forbidden := regexp.MustCompile(`^"(C|unsafe|net|os|syscall|plugin|crypto/rand|io/ioutil|path/filepath|(os|golang.org/x/sys)/.*|net/[^n].*)"$`)
-	clock := regexp.MustCompile(`\btime\.(Now|Since|Until|Sleep|After|Tick|New)|\bgo (func|\w+[.(])`)
+	clock := regexp.MustCompile(`\btime\.(Now|Since|Until|Sleep|After|Tick|New)|(?m)^\s*go `)
 	checked := 0
 	err := filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "testdata") {
