@@ -14,12 +14,12 @@ import (
 	"github.com/rollcall/rollcall/tarwalk"
 )
 
-func extractTo(t *testing.T, fsys *tarwalk.FS, name, dir string) error {
+func extractTo(t *testing.T, fsys *tarwalk.FS, dir string) error {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("needs links and file modes")
 	}
-	return must(fsys.Tree(name)).Extract(t.Context(), dir)
+	return must(fsys.Tree(".")).Extract(t.Context(), dir)
 }
 
 func wantTree(t *testing.T, dir string, want ...string) {
@@ -35,7 +35,7 @@ func TestExtractStaysInItsFolder(t *testing.T) {
 		blobOf(symlink("up", ".."), symlink("abs", outer), symlink("stays", "../beside"), file("../dots", "1"), file("up/through", "2"), hardlink("hard", "../../nowhere")),
 		blobOf(file("abs/planted", "3")),
 	)
-	check(extractTo(t, fsys, ".", filepath.Join(outer, "out")))
+	check(extractTo(t, fsys, filepath.Join(outer, "out")))
 	wantTree(t, outer, "out/", "out/abs/", "out/abs/planted=3", "out/dots=1", "out/stays->../beside", "out/through=2", "out/up->..")
 }
 
@@ -48,7 +48,7 @@ func TestExtractReplacesNothing(t *testing.T) {
 		if err := os.Symlink("..", filepath.Join(out, taken)); err != nil {
 			t.Skip(err)
 		}
-		if err := extractTo(t, fsys, ".", out); !errors.Is(err, fs.ErrExist) {
+		if err := extractTo(t, fsys, out); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("with %s taken: %v", taken, err)
 		}
 		wantTree(t, outer, "out/", "out/"+taken+"->..")
@@ -59,7 +59,7 @@ func TestExtractKeepsNoPrivilege(t *testing.T) {
 	sudo, pipe, locked := file("ro/sudo", "x"), file("ro/pipe", ""), dir("ro")
 	sudo.Mode, pipe.Typeflag, locked.Mode = 0o6755, tar.TypeFifo, 0o555
 	fsys, out := merge(t, blobOf(locked, sudo, pipe, hardlink("ro/twin", "ro/sudo"))), t.TempDir()
-	check(extractTo(t, fsys, ".", out))
+	check(extractTo(t, fsys, out))
 	defer func() { check(os.Chmod(filepath.Join(out, "ro"), 0o755)) }()
 	if got, want := modes(os.DirFS(out)), []string{"ro dr-xr-xr-x", "ro/sudo -rwxr-xr-x", "ro/twin -rwxr-xr-x"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -46,7 +46,7 @@ func TestAgainstUmoci(t *testing.T) {
 			t.Fatalf("seed %d (-umoci +tarwalk):\n%s\n%s", seed, diff, script(stack))
 		}
 		out := t.TempDir()
-		check(extractTo(t, fsys, ".", out))
+		check(extractTo(t, fsys, out))
 		extracted := os.DirFS(out)
 		if diff := cmp.Diff(slices.Concat(tree(t, unpacked), modes(unpacked)), slices.Concat(tree(t, extracted), modes(extracted))); diff != "" {
 			t.Fatalf("seed %d (-umoci +Extract):\n%s\n%s", seed, diff, script(stack))

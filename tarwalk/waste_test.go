@@ -51,9 +51,10 @@ func replay(stack [][]ocitest.Entry) (stored, wasted []int64) {
 				delete(paths, name)
 			default:
 				remove(name)
-				if e.Typeflag == tar.TypeReg {
+				switch e.Typeflag {
+				case tar.TypeReg:
 					paths[name] = &inode{layer, int64(len(e.Body))}
-				} else if e.Typeflag == tar.TypeLink {
+				case tar.TypeLink:
 					paths[name] = target
 				}
 			}

@@ -119,9 +119,12 @@ func translate(b *engine.Builder, code []byte) int {
 		return 1
 	}
 	in := &instruction{b, inst}
-	if isKnown(&in.Inst) {
+	switch {
+	case isKnown(&in.Inst):
 		translators()[in.Op](in)
-	} else {
+	case readsSelector(&in.Inst):
+		moveSelector(in)
+	default:
 		in.refuse()
 	}
 	return in.Len

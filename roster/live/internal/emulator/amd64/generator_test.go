@@ -75,7 +75,7 @@ func newGenerator(seed uint64) *generator {
 }
 
 func testable(inst *x86.Inst) bool {
-	if !isKnown(inst) || among(inst.Op, untestable) {
+	if !isKnown(inst) && !readsSelector(inst) || among(inst.Op, untestable) {
 		return false
 	}
 	for i, p := range inst.Prefix {

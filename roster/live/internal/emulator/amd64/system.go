@@ -52,6 +52,22 @@ func raise(err error) func(*instruction) { return func(in *instruction) { in.Rai
 
 func always(f func(*engine.CPU)) func(*instruction) { return func(in *instruction) { in.Call(f) } }
 
+// selectors holds the segment registers of every 64-bit Linux process. .NET
+// saves them with each exception's context.
+var selectors = map[x86.Arg]uint64{x86.CS: 0x33, x86.SS: 0x2b, x86.DS: 0, x86.ES: 0, x86.FS: 0, x86.GS: 0}
+
+func readsSelector(inst *x86.Inst) bool {
+	_, isSelector := selectors[inst.Args[1]]
+	target, _ := inst.Args[0].(x86.Mem)
+	return inst.Op == x86.MOV && isSelector && target.Segment != x86.GS
+}
+
+func moveSelector(in *instruction) {
+	in.MemBytes = 2
+	in.set(tempSource, selectors[in.Args[1]])
+	in.write(in.Args[0], tempSource)
+}
+
 // Bits of RFLAGS.
 const (
 	constantFlags = 0x202

@@ -118,7 +118,7 @@ func (i instruction) addWithCarry() bool {
 // withCarry emits ADC, ADCS, SBC or SBCS. The sum a + b + C is a - ^b - borrow.
 func (i instruction) withCarry(d, a, b engine.Reg) {
 	if !i.subtracts() {
-		i.invert(temp, b)
+		i.invert(b)
 		b = temp
 	}
 	i.Emit(engine.Op{Code: engine.SubtractBorrow, Width: i.width(), D: d, A: a, B: b, Quiet: uint8(bitOf(!i.setsFlags()))})
@@ -156,7 +156,7 @@ func (i instruction) conditionalSelect() bool {
 	case inverts && m == zero:
 		otherwise = allOnes
 	case inverts:
-		i.invert(temp, m)
+		i.invert(m)
 	case increments && m == zero:
 		otherwise = one
 	case increments:

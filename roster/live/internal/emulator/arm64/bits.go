@@ -30,7 +30,7 @@ const opAND, opORR, opEOR, opANDS = 0, 1, 2, 3
 func (i instruction) logicalShifted() bool {
 	m := i.shifted()
 	if i.bit(21) {
-		i.invert(temp, m)
+		i.invert(m)
 		m = temp
 	}
 	i.logical(i.target(rd), i.source(rn), m, 0)

@@ -18,9 +18,9 @@ func (i instruction) quiet(code engine.Code, w engine.Width, d, a, b engine.Reg,
 	i.Emit(engine.Op{Code: code, Width: w, D: d, A: a, B: b, Imm: imm, Quiet: 1})
 }
 
-// invert emits d = ^a.
-func (i instruction) invert(d, a engine.Reg) {
-	i.quiet(engine.Xor, engine.W64, d, a, allOnes, 0)
+// invert emits temp = ^a.
+func (i instruction) invert(a engine.Reg) {
+	i.quiet(engine.Xor, engine.W64, temp, a, allOnes, 0)
 }
 
 // addScaled emits d = a + b<<shift.

@@ -38,7 +38,7 @@ func (i instruction) vectorLogical() bool {
 		case 0b111: // BIF
 			blend(d, m, d, n)
 		case 0b001, 0b011: // BIC, ORN
-			i.invert(temp, m)
+			i.invert(m)
 			m = temp
 			fallthrough
 		default:
