@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rollcall/rollcall/ociread"
+	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/lock"
 	"github.com/rollcall/rollcall/roster/review"
 )
@@ -56,6 +56,9 @@ func (p *policy) exposes(name string) error {
 	return errUnexposed
 }
 
+// plainName matches a tool's name that means nothing more to a shell, or as a pattern.
+var plainName = pattern(`^\w[\w./-]*$`)
+
 // remedy says how to approve a tool that was withheld for that reason.
 func (p *policy) remedy(reason error, tool string) string {
 	command := "rollcall pin " + p.Image.Reference + " --name " + p.name + " --approver NAME"
@@ -63,10 +66,10 @@ func (p *policy) remedy(reason error, tool string) string {
 		command += " --lock " + p.lockPath
 	}
 	switch {
-	case errors.Is(reason, errUnapproved):
-		command += " --expose TOOL"
-	case errors.Is(reason, errUnexposed):
+	case errors.Is(reason, errUnexposed) && plainName().MatchString(tool):
 		command += " --expose " + tool
+	case errors.Is(reason, errUnexposed), errors.Is(reason, errUnapproved):
+		command += " --expose TOOL"
 	case errors.Is(reason, errUnread):
 		command += " --emulate"
 	case errors.Is(reason, errCannotAsk):
@@ -113,7 +116,7 @@ func (w *watch) current() (*policy, error) {
 		return w.policy, w.err
 	}
 	if err := w.policy.Lapse(time.Now()); err != nil {
-		return w.policy, &ociread.Error{Err: fmt.Errorf("%s: %w", w.name, err), Advice: w.policy.remedy(errChanged, "")}
+		return w.policy, &roster.Error{Err: fmt.Errorf("%s: %w", w.name, err), Advice: w.policy.remedy(errChanged, "")}
 	}
 	return w.policy, nil
 }

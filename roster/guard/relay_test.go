@@ -374,3 +374,12 @@ func FuzzRelay(f *testing.F) {
 		}
 	})
 }
+
+func TestARemedyHoldsNoCommandOfTheImage(t *testing.T) {
+	p := &policy{Approval: &lock.Approval{}, name: "notes", lockPath: lock.DefaultPath}
+	for _, tool := range []string{"a; reboot", "$(reboot)", "*", "--yes"} {
+		if remedy := p.remedy(errUnexposed, tool); !strings.HasSuffix(remedy, "--expose TOOL") {
+			t.Errorf("for %q: %s", tool, remedy)
+		}
+	}
+}
