@@ -1,10 +1,12 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -82,7 +84,7 @@ func (r *Reader) Open(ctx context.Context, source string, opts Options) (*Source
 		return s, nil
 	}
 	ref, err := ociread.ParseReference(source)
-	if err != nil {
+	if err := cmp.Or(refuseFile(source), err); err != nil {
 		return nil, err
 	}
 	if s.Root, err = r.client.Resolve(ctx, ref); err != nil {
@@ -94,6 +96,19 @@ func (r *Reader) Open(ctx context.Context, source string, opts Options) (*Source
 		}
 	}
 	return s, nil
+}
+
+// refuseFile catches a file whose name is also a valid reference, as "image.tar"
+// is, before that name is sent to a registry.
+func refuseFile(source string) error {
+	info, err := os.Stat(source)
+	if err != nil || !info.Mode().IsRegular() || filepath.Ext(source) == "" {
+		return nil
+	}
+	return &roster.Error{
+		Err:    fmt.Errorf("%s is a file, not an image in a registry", source),
+		Advice: "name it as " + cmp.Or(imagePrefix(source), "./") + source + ", or add a tag if you do mean the registry's",
+	}
 }
 
 // A Server is what a source holds for one platform.
