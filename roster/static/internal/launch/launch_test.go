@@ -161,10 +161,14 @@ func TestScripts(t *testing.T) {
 		`node a 2>&1 | tee log`:                                               "node /app/a",
 		`node b & node a`:                                                     "node /app/a gap: node starts in the background, and may be another server",
 		`pip install srv && srv`:                                              "download gap: the image downloads code with pip at start-up, so its digest does not pin the server",
+		`cd /none || export X=here; node a`:                                   "node /app/a X=here",
+		`export X=0; ((X += 1)); node a`:                                      "node /app/a X=?",
+		`printf -v X %s 1; node a`:                                            "node /app/a gap: printf runs before the server, and may change what that reads",
+		`awk 'BEGIN { print > "a" }'; node a`:                                 "node /app/a gap: awk runs before the server, and may change what that reads",
 		`f() { f; f; }; f`:                                                    "unknown gap: the start-up script starts no server gap: the start-up script is too deeply nested or too long to follow",
 		`if [ "${1#-}" != "$1" ] || [ -z "$(command -v "$1")" ]; then set -- node "$@"; fi; exec "$@"`: "node /app/one [two words]",
 	} {
-		tree := files{"start.sh": "#!/bin/bash\nset -euo pipefail\n" + script, ".env": "# note\nX=file\n"}.tree()
+		tree := files{"start.sh": "#!/bin/bash\nset -euo pipefail\n" + script, ".env": "# note\nX=file\n", "sub/a": ""}.tree()
 		if got := summary(resolveIn(tree, "./start.sh", "one", "two words")); got != want {
 			t.Errorf("%s\n got %s\nwant %s", script, got, want)
 		}

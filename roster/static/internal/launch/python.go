@@ -25,8 +25,8 @@ func (c command) pythonPlan(executable string, args []string) *Plan {
 }
 
 func (r *resolver) python(c command) *Plan {
-	args, safePath := c.argv[1:], c.env["PYTHONSAFEPATH"] != ""
-	mode := byte(0)
+	args := c.argv[1:]
+	mode, switches := byte(0), ""
 	for mode == 0 && len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		letters := args[0][1:]
 		args = args[1:]
@@ -44,13 +44,13 @@ func (r *resolver) python(c command) *Plan {
 			}
 			letters = letters[:i]
 		}
-		if strings.ContainsAny(letters, "EI") {
-			c = c.with("PYTHONPATH", "")
-		}
-		if strings.Contains(letters, "O") {
-			c = c.with("PYTHONOPTIMIZE", strconv.Itoa(strings.Count(letters, "O")))
-		}
-		safePath = safePath || strings.ContainsAny(letters, "PI")
+		switches += letters
+	}
+	if strings.ContainsAny(switches, "EI") {
+		c = c.with("PYTHONPATH", "").with("PYTHONOPTIMIZE", "").with("PYTHONSAFEPATH", "")
+	}
+	if level := strings.Count(switches, "O"); level > 0 {
+		c = c.with("PYTHONOPTIMIZE", strconv.Itoa(level))
 	}
 	if len(args) == 0 || args[0] == "-" {
 		return c.stop(Unknown, "the image starts python without a program")
@@ -79,7 +79,7 @@ func (r *resolver) python(c command) *Plan {
 		}
 		first = path.Dir(r.fs.Real(p.File))
 	}
-	if !safePath {
+	if c.env["PYTHONSAFEPATH"] == "" && !strings.ContainsAny(switches, "PI") {
 		p.first = []string{first}
 	}
 	return p

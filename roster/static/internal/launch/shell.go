@@ -317,7 +317,9 @@ func (sh *shell) command(s *state, cmd syntax.Command) *state {
 		if cmd.Stmt != nil {
 			return sh.stmt(s, cmd.Stmt)
 		}
+	case nil: // it only redirects
 	default:
+		s.forget(cmd)
 		s.status = maybe
 	}
 	return s

@@ -128,7 +128,11 @@ func (sh *shell) builtin(s *state, name string, args []string) (*state, bool) {
 		s.status = sh.test(s, args...)
 	case "cd", "pushd":
 		_, args = parseOptions(args, "")
-		s.dir = imagefs.Abs(s.dir, cmp.Or(strings.Join(args, ""), s.vars["HOME"]))
+		if dir := cmp.Or(strings.Join(args, ""), s.vars["HOME"]); sh.test(s, "-d", dir) == no {
+			s.status = no
+		} else {
+			s.dir = imagefs.Abs(s.dir, dir)
+		}
 	case "set":
 		s.setOptions(args)
 	case "shift":
@@ -230,7 +234,7 @@ func (sh *shell) output(s *state, name string, args []string) (string, bool) {
 		return operand + "\n", true
 	case name == "printf" && len(args) == 2 && (args[0] == "%s" || args[0] == `%s\n`):
 		return args[1] + strings.Repeat("\n", strings.Count(args[0], `\n`)), true
-	case name == "printf" || name == "echo":
+	case name == "printf" && !flags.has("-v"), name == "echo":
 		return Unread, true
 	case !Known(operand + sh.stdin):
 		return "", false

@@ -105,8 +105,9 @@ func (sh *shell) unaryTest(s *state, op, operand string) truth {
 	if !ok {
 		return no
 	}
-	holds, decided := map[string]bool{
-		"-f": info.Mode().IsRegular(), "-d": info.IsDir(), "-s": info.Size() > 0, "-x": info.Mode()&0o111 != 0,
-	}[op]
+	if op == "-x" && info.Mode()&0o111 == 0 {
+		return maybe // chmod is not followed
+	}
+	holds, decided := map[string]bool{"-f": info.Mode().IsRegular(), "-d": info.IsDir(), "-s": info.Size() > 0}[op]
 	return truthOf(holds || !decided)
 }

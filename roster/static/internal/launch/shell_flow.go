@@ -51,6 +51,8 @@ func (sh *shell) forClause(s *state, cmd *syntax.ForClause) *state {
 		if iter.InPos.IsValid() {
 			items = sh.fields(s, iter.Items...)
 		}
+	} else {
+		s.forget(cmd.Loop)
 	}
 	return sh.loop(s, cmd.Do, func(s *state, round int) *state {
 		if s.status = truthOf(round < len(items)); s.status == yes {

@@ -34,6 +34,16 @@ func (s *state) set(name, value string) {
 	}
 }
 
+// forget makes the variables unknown that some arithmetic may assign.
+func (s *state) forget(arithmetic syntax.Node) {
+	syntax.Walk(arithmetic, func(node syntax.Node) bool {
+		if word, ok := node.(*syntax.Word); ok && syntax.ValidName(word.Lit()) {
+			s.set(word.Lit(), Unread)
+		}
+		return true
+	})
+}
+
 // environ shows a state to the expand package.
 type environ struct{ *state }
 
@@ -110,6 +120,7 @@ func computed(s *state, word *syntax.Word) bool {
 	syntax.Walk(word, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ArithmExp:
+			s.forget(node)
 			found = true
 		case *syntax.Lit:
 			found = found || strings.Contains(node.Value, "{") && (strings.Contains(node.Value, "..") || strings.Count(node.Value, "{") > 4)
@@ -237,6 +248,8 @@ func (sh *shell) declare(s *state, cmd *syntax.DeclClause) {
 			switch name, value, assigned := strings.Cut(field, "="); {
 			case !Known(name):
 				s.open = true
+			case strings.IndexAny(name, "-+") == 0 && strings.Trim(name, "-agrx") != "":
+				sh.giveUp("gives a variable an attribute that is not understood")
 			case strings.HasPrefix(name, "-"):
 				export = export || strings.Contains(name, "x")
 			default:

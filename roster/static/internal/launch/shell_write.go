@@ -16,16 +16,17 @@ var utilities = strings.Fields("awk base64 basename cat chgrp chmod chown cp cur
 	"hostname id install jq kill ln logger ls mkdir mktemp mv nc openssl pg_isready pgrep ping printenv ps pwd readlink realpath rm sed seq " +
 	"sleep sort stat tail tee touch tr uname update-ca-certificates usermod wc wget which whoami xargs Xvfb")
 
+// escapes are the signs, in a command line, that a utility runs or writes more.
+var escapes = map[string][]string{"env": {" "}, "xargs": {" "}, "find": {" -delete", " -exec"}, "awk": {">", "|", "system", " -f", " -i"}}
+
 // isUtility also holds of a program that only prints its version.
 func isUtility(argv []string) bool {
 	name := path.Base(argv[0])
 	if len(argv) == 2 && argv[1] == "--version" && launcherFor(name) != nil {
 		return true
 	}
-	runs := (name == "env" || name == "xargs") && len(argv) > 1 || name == "find" && slices.ContainsFunc(argv, func(arg string) bool {
-		return arg == "-delete" || strings.HasPrefix(arg, "-exec")
-	})
-	return slices.Contains(utilities, name) && !runs
+	doesMore := slices.ContainsFunc(escapes[name], func(sign string) bool { return strings.Contains(strings.Join(argv, " "), sign) })
+	return slices.Contains(utilities, name) && !doesMore
 }
 
 // touch notes that a script changes what is at a path, or below it.
