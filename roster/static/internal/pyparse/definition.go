@@ -1,6 +1,7 @@
 package pyparse
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
@@ -20,10 +21,10 @@ func (p *parser) definition() (string, ir.Expr) {
 		if p.skipTypeParameters(); p.accept(tOpenParen) {
 			class.Bases = p.arguments()
 		}
-		function, outer := p.function, p.class
+		function, outer, locals := p.function, p.class, p.locals
 		p.function, p.class = nil, strings.TrimLeft(class.Name, "_")
 		class.Body = p.suite()
-		p.function, p.class = function, outer
+		p.function, p.class, p.locals = function, outer, locals
 		bindDocstring(class.Body)
 		return class.Name, class
 	}
@@ -37,23 +38,26 @@ func (p *parser) definition() (string, ir.Expr) {
 	if p.accept(tArrow) {
 		f.Returns = p.expression()
 	}
-	outer := p.function
-	p.function = f
+	outer, locals := p.function, p.locals
+	p.function, p.locals = f, nil
 	f.Body = p.suite()
-	p.function = outer
 	if f.Doc = docstring(f.Body); f.Doc != nil {
 		f.Body.List = f.Body.List[1:]
 	}
+	if p.locals != nil {
+		f.Body.List = slices.Insert(f.Body.List, 0, ir.Stmt(&ir.Do{X: intrinsic(f.Pos, Locals, constant(strings.Join(p.locals, " ")))}))
+	}
+	p.function, p.locals = outer, locals
 	f.Body.List = append(f.Body.List, &ir.Return{X: none()})
 	return f.Name, f
 }
 
 func (p *parser) lambda() ir.Expr {
 	f := &ir.Func{Pos: p.advance().pos, Name: "<lambda>", Params: p.parameters(tColon)}
-	outer, walruses := p.function, p.walruses
+	outer, walruses, locals := p.function, p.walruses, p.locals
 	p.function, p.walruses = f, nil
 	f.Body = block(&ir.Return{X: p.expression()})
-	p.function, p.walruses = outer, walruses
+	p.function, p.walruses, p.locals = outer, walruses, locals
 	return f
 }
 

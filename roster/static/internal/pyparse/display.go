@@ -102,7 +102,9 @@ func (p *parser) clauses(element ir.Expr) ir.Stmt {
 	switch {
 	case p.atFor():
 		p.accept(tAsync)
+		locals := p.locals
 		loop := &ir.Each{Pos: p.expect(tFor).pos, Target: p.target(p.tuple(p.operand)), Declare: true}
+		p.locals = locals // the target is the comprehension's own
 		p.expect(tIn)
 		loop.Of = p.disjunction()
 		loop.Body = p.clauses(element)
@@ -116,7 +118,9 @@ func (p *parser) clauses(element ir.Expr) ir.Stmt {
 // target returns x after checking that it can be assigned to.
 func (p *parser) target(x ir.Expr) ir.Expr {
 	switch x := x.(type) {
-	case *ir.Name, *ir.Member, *ir.Index:
+	case *ir.Name:
+		p.local(x.Name)
+	case *ir.Member, *ir.Index:
 	case *ir.List:
 		for _, item := range x.Items {
 			p.target(item.Value)

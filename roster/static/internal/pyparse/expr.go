@@ -59,7 +59,7 @@ func (p *parser) expression() ir.Expr {
 		name := p.name()
 		p.advance()
 		p.walruses = append(p.walruses, name)
-		x = assign(&ir.Name{Name: name}, p.expression())
+		x = assign(p.local(name), p.expression())
 	default:
 		if x = p.disjunction(); p.accept(tIf) {
 			test := p.disjunction()

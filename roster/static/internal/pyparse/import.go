@@ -22,7 +22,7 @@ func (p *parser) imports(list []ir.Stmt, pos ir.Pos) []ir.Stmt {
 			operation, name = ImportAs, p.name()
 		}
 		module := intrinsic(pos, operation, constant(strings.Join(parts, ".")))
-		if list = append(list, &ir.Do{X: assign(&ir.Name{Name: name}, module)}); !p.accept(tComma) {
+		if list = append(list, &ir.Do{X: assign(p.local(name), module)}); !p.accept(tComma) {
 			return list
 		}
 	}
@@ -48,7 +48,7 @@ func (p *parser) importsFrom(list []ir.Stmt, pos ir.Pos) []ir.Stmt {
 		if p.accept(tAs) {
 			name = p.name()
 		}
-		list = append(list, &ir.Do{X: assign(&ir.Name{Name: name}, value)})
+		list = append(list, &ir.Do{X: assign(p.local(name), value)})
 		if !p.accept(tComma) || enclosed && p.kind == tCloseParen {
 			break
 		}

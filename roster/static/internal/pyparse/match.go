@@ -44,12 +44,12 @@ func (p *parser) match() ir.Stmt {
 	return body
 }
 
-func capture(name string) pattern {
+func (p *parser) capture(name string) pattern {
 	return func(subject ir.Expr) ir.Expr {
 		if name == "_" {
 			return constant(true)
 		}
-		return &ir.Sequence{List: []ir.Expr{assign(&ir.Name{Name: name}, subject), constant(true)}}
+		return &ir.Sequence{List: []ir.Expr{assign(p.local(name), subject), constant(true)}}
 	}
 }
 
@@ -62,7 +62,7 @@ func (p *parser) pattern() pattern {
 	}
 	var bind pattern
 	if p.accept(tAs) {
-		bind = capture(p.name())
+		bind = p.capture(p.name())
 	}
 	return func(subject ir.Expr) ir.Expr {
 		test := choices[0](subject)
@@ -89,7 +89,7 @@ func (p *parser) closedPattern() pattern {
 	case p.accept(tOpenBrace):
 		return p.mappingPattern()
 	case p.kind == tName && p.peek(1) != tDot && p.peek(1) != tOpenParen:
-		return capture(p.name())
+		return p.capture(p.name())
 	}
 	op := "=="
 	if p.kind == tNone || p.kind == tTrue || p.kind == tFalse {
@@ -163,7 +163,7 @@ func (p *parser) mappingPattern() pattern {
 	)
 	for p.kind != tCloseBrace {
 		if p.accept(tPower) {
-			rest = capture(p.name())
+			rest = p.capture(p.name())
 		} else {
 			keys = append(keys, p.patternValue())
 			p.expect(tColon)

@@ -36,6 +36,7 @@ const (
 	ImportFrom = "import from" // module with any leading dots, name
 	ImportAll  = "import *"    // module with any leading dots
 
+	Locals     = "locals"   // the names that a function binds, with spaces between
 	Delete     = "del"      // name
 	DeleteAttr = "del attr" // object, name
 	DeleteItem = "del item" // object, key
@@ -137,6 +138,7 @@ type parser struct {
 	class       string   // the innermost one's name
 	unnamed     bool     // the string being read names a character that is not known
 	walruses    []string // names that := has bound in this statement
+	locals      []string // names that the innermost function or class has bound
 }
 
 // advance returns the current token and moves to the next.
@@ -194,6 +196,12 @@ func (p *parser) deepen() {
 func (p *parser) temporary() *ir.Name {
 	p.temporaries++
 	return &ir.Name{Name: fmt.Sprint(Temporary, p.temporaries)}
+}
+
+// local returns a name that is being bound.
+func (p *parser) local(name string) *ir.Name {
+	p.locals = append(p.locals, name)
+	return &ir.Name{Name: name}
 }
 
 func constant(value any) *ir.Const { return &ir.Const{Value: value} }

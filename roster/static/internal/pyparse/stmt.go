@@ -71,7 +71,7 @@ func (p *parser) compound() ir.Stmt {
 		return p.with()
 	case tDef, tClass, tAt:
 		name, value := p.definition()
-		return &ir.Do{X: assign(&ir.Name{Name: p.mangle(name)}, value)}
+		return &ir.Do{X: assign(p.local(p.mangle(name)), value)}
 	}
 	if p.atMatch() {
 		return p.match()
@@ -100,7 +100,7 @@ func (p *parser) try() ir.Stmt {
 			handler.Type = p.tuple(p.expression)
 		}
 		if p.accept(tAs) {
-			handler.Target = &ir.Name{Name: p.name()}
+			handler.Target = p.local(p.name())
 		}
 		handler.Body = p.suite()
 		s.Handlers = append(s.Handlers, handler)
@@ -215,7 +215,7 @@ func (p *parser) simple(list []ir.Stmt) []ir.Stmt {
 		return p.importsFrom(list, pos)
 	case p.at("type") && p.peek(1) == tName:
 		p.advance()
-		name := &ir.Name{Name: p.name()}
+		name := p.local(p.name())
 		p.skipTypeParameters()
 		p.expect(tEquals)
 		value := &ir.Func{Pos: pos, Name: name.Name, Arrow: true, Body: block(&ir.Return{X: p.expression()})}

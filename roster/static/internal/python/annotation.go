@@ -33,6 +33,17 @@ func signatureAnnotations(f *eval.Func) []annotation {
 	return all
 }
 
+// lookUpAnnotations fails where defining a function would, for a name that is missing.
+func (r *runtime) lookUpAnnotations(f *eval.Func) {
+	for _, a := range signatureAnnotations(f) {
+		ir.Walk(a.expr, func(node any) {
+			if name, ok := node.(*ir.Name); ok {
+				r.m.Eval(name)
+			}
+		})
+	}
+}
+
 func (r *runtime) classAnnotations(c *class) eval.Value {
 	return r.m.OrElse(r.m.Own(&c.Object, "__annotations__"), func() eval.Value {
 		if c.annotations == nil {
@@ -40,6 +51,20 @@ func (r *runtime) classAnnotations(c *class) eval.Value {
 		}
 		return r.annotate(&c.Object, globals(c.annotations[0].scope).file, c.annotations)
 	})
+}
+
+// A reference is the Host of an annotation that Python keeps as text.
+type reference struct{ value eval.Value }
+
+// evaluated returns what an annotation stands for.
+func (r *runtime) evaluated(annotation eval.Value) eval.Value {
+	ref, ok := hostOf(annotation).(reference)
+	if !ok {
+		return annotation
+	} else if isUnknown(ref.value) && qualifiedName(ref.value) == "" {
+		r.mayFail(ref.value)
+	}
+	return r.m.Narrow(ref.value)
 }
 
 // annotate evaluates annotations, and stores them in their owner.
@@ -52,8 +77,14 @@ func (r *runtime) annotate(owner *eval.Object, file *ir.File, all []annotation) 
 		for _, a := range all {
 			m.When(a.when, func() {
 				v := r.evaluate(a.expr, file, a.scope)
-				if text, quoted := v.(string); quoted {
+				text, quoted := v.(string)
+				if quoted {
 					v = r.evaluate(r.expression(text), file, a.scope)
+				}
+				if quoted || globals(a.scope).postponed {
+					u := m.NewUnknown("the text of an annotation")
+					u.Type, u.Truthy, u.Host = eval.String, true, reference{v}
+					v = u
 				}
 				m.Set(dict, a.name, v)
 			})

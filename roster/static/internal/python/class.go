@@ -275,7 +275,7 @@ func (r *runtime) makeClass(c, meta *class, bases []eval.Value, named []eval.Nam
 	if hook := r.inherited(c.mro[1:], "__init_subclass__"); m.Has(hook) == cond.True {
 		m.Call(&eval.Call{Fn: r.unwrap(hook), Args: []eval.Value{&c.Object}, Named: named})
 	}
-	if c.open != nil && !c.open.Inert {
+	if c.open != nil && !c.open.System {
 		r.handOver(c.open, &c.Object) // an unread base may keep a list of its subclasses
 	}
 	return &c.Object

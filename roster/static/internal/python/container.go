@@ -13,7 +13,10 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/process"
 )
 
-const maxCut = 1 << 20 // bytes of a string that is taken apart into characters
+const (
+	maxCut      = 1 << 20 // bytes of a string that is taken apart into characters
+	maxShuffled = 8       // members of a set whose orders are told apart
+)
 
 // extra is the Host of a dict or set that needs more than its entries.
 type extra struct {
@@ -24,6 +27,8 @@ type extra struct {
 	viewed *eval.Object
 	// body is the class whose namespace this is.
 	body *class
+	// disordered is set once the order of its keys may differ between paths.
+	disordered bool
 }
 
 func extraOf(o *eval.Object) *extra {
@@ -134,14 +139,41 @@ func (r *runtime) put(o *eval.Object, key, v eval.Value) {
 				e.originals[stored] = key
 			}
 		}
+		if v == eval.Missing && !eval.Vague(stored) {
+			r.m.Delete(content(o), stored)
+			return
+		}
+		if r.hasPlaceElsewhere(o, stored) {
+			extraOf(o).disordered = true
+		}
 		r.m.Set(content(o), stored, v)
 	})
+}
+
+// hasPlaceElsewhere reports whether only other paths have a key in a dict, which keeps
+// one order for all. That of a library's own tables is nothing to a roster.
+func (r *runtime) hasPlaceElsewhere(dict *eval.Object, key eval.Value) (has bool) {
+	m := r.m
+	isLibrary := r.inModel() && m.Frame.File.Path != "_containers"
+	if m.PC() == cond.True || isLibrary || !r.isDict(dict) || eval.Vague(key) || m.Own(content(dict), key) != eval.Missing {
+		return false
+	}
+	m.Everywhere(func() { has = m.Own(content(dict), key) != eval.Missing })
+	return has && content(dict).Len() > 1
+}
+
+func isDisordered(o *eval.Object) bool {
+	e, ok := o.Host.(*extra)
+	return ok && e.disordered
 }
 
 // get looks a key up in a dict or set. The result may be or include Missing.
 func (r *runtime) get(o *eval.Object, key eval.Value) eval.Value {
 	stored := r.m.Split(key, r.key)
 	found := r.m.Get(content(o), stored)
+	if name, ok := stored.(string); ok && o == r.modules && !r.inModel() {
+		return r.m.OrElse(found, func() eval.Value { return r.loadedUnseen(name) })
+	}
 	for _, alt := range eval.Alts(found) {
 		// Calling it may call any of the values.
 		if u, ok := alt.Value.(*eval.Unknown); ok && u.Host == nil && eval.Vague(stored) && slices.Contains(u.From, stored) {
@@ -172,6 +204,9 @@ func (r *runtime) project(o *eval.Object, part func(eval.Entry) eval.Value) []ev
 	for i, e := range entries {
 		items[i] = eval.Item{When: e.When, Value: part(e), Many: isUnknown(e.Key)}
 	}
+	if isDisordered(o) {
+		return r.shuffled(items)
+	}
 	return items
 }
 
@@ -186,7 +221,9 @@ func (r *runtime) update(dict *eval.Object, from eval.Value) {
 		if u, ok := from.(*eval.Unknown); ok {
 			m.Merge(content(dict), u)
 		} else if o, ok := from.(*eval.Object); ok && r.isDict(o) {
-			r.putAll(dict, r.entries(o))
+			if r.putAll(dict, r.entries(o)); isDisordered(o) {
+				extraOf(dict).disordered = true
+			}
 		} else if keys := r.special(from, "keys"); keys != nil {
 			m.ForEach(m.Elements(m.Invoke(keys)), func(key eval.Value) { r.put(dict, key, m.Index(from, key)) })
 		} else {
@@ -239,8 +276,10 @@ func (r *runtime) ownElements(v eval.Value) []eval.Item {
 			return m.Items(list)
 		} else if view, ok := v.Host.(*dictView); ok {
 			return r.project(view.dict, func(e eval.Entry) eval.Value { return view.part(r, e) })
-		} else if r.isDict(v) || r.isSet(v) {
+		} else if r.isDict(v) {
 			return r.keys(v)
+		} else if r.isSet(v) {
+			return r.shuffled(r.keys(v))
 		}
 	case ir.Null, ir.Undefined, int, bool:
 		return m.Elements(r.throw("TypeError"))
@@ -250,6 +289,43 @@ func (r *runtime) ownElements(v eval.Value) []eval.Item {
 		u = m.Part(kind.open, v)
 	}
 	return m.Elements(r.callUnknown(u, &eval.Call{Args: []eval.Value{v}}))
+}
+
+// shuffled returns items in every order. Each is offered in as many rounds as there
+// are items, and comes in exactly one, so what does not depend on the order stays known.
+func (r *runtime) shuffled(items []eval.Item) []eval.Item {
+	if len(items) <= 1 {
+		return items
+	}
+	m, count := r.m, len(items)
+	order := m.NewUnknown("the order of a set")
+	if count > maxShuffled || slices.ContainsFunc(items, func(it eval.Item) bool { return it.Many }) {
+		member := m.Widen(eval.Any, items)
+		member.From = append(member.From, order)
+		return []eval.Item{{When: r.nonEmpty(items), Value: member, Many: true}}
+	}
+	rounds := make([]eval.Item, count*count)
+	for i, it := range items {
+		for round := range count {
+			now := cond.True
+			if round < count-1 {
+				now = m.Maybe(order)
+			}
+			rounds[round*count+i] = eval.Item{When: m.And(it.When, now), Value: it.Value}
+			it.When = m.And(it.When, now.Not())
+		}
+	}
+	return rounds
+}
+
+// inAnyOrder returns the elements of v, for a use to which their order is nothing.
+func (r *runtime) inAnyOrder(v eval.Value) []eval.Item {
+	return r.m.Elements(r.m.Split(v, func(v eval.Value) eval.Value {
+		if o, ok := v.(*eval.Object); ok && r.isSet(o) {
+			return r.m.NewList(r.keys(o))
+		}
+		return v
+	}))
 }
 
 // Index implements [eval.Language].
@@ -331,8 +407,10 @@ func (r *runtime) item(v, key eval.Value) eval.Value {
 		if runes := []rune(v); -len(runes) <= i && i < len(runes) {
 			found = string(runes[(i+len(runes))%len(runes)])
 		}
+	case int, float64, bool:
+		return r.throw("TypeError")
 	default:
-		return m.Derive(eval.Any, v, key)
+		return r.undecided(eval.Any, v, key)
 	}
 	return m.OrElse(found, func() eval.Value { return r.throw("IndexError") })
 }
@@ -456,6 +534,9 @@ func (r *runtime) length(v eval.Value) eval.Value {
 	case bytes:
 		return len(v)
 	case *eval.Object:
+		if r.isSet(v) {
+			return r.m.Len(r.keys(v), integer)
+		}
 		return r.m.Len(r.ownElements(v), integer)
 	}
 	return r.m.Select(r.m.Truth(v), r.positive(v), 0)

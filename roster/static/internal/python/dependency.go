@@ -18,46 +18,36 @@ type outline struct {
 	name  string
 	where location
 	size  int
-	// uses holds the top-level modules that it imports, with true for those that one of
-	// its modules always does.
-	uses map[string]bool
+	uses  map[string]bool // the top-level modules that it may import
 	// variables holds those that it may set, with "" for any.
 	variables map[string]bool
-	scoped    bool // it has a context manager that sets variables for its body
 	moves     bool // it may change the working folder
+	// scoped holds what its context managers do, and undo in a finally clause.
+	scoped *outline
 }
 
-var environmentWrite = lazily(`environ\[(?:["'](\w+)["']|.*)\] *=[^=]|` +
-	`(?:environ\.(?:setdefault|update|pop)|putenv|load_dotenv)\((?:["'](\w+)["'],)?`)
+var (
+	environmentWrite = lazily(`environ\[(?:["'](\w+)["']|.*)\] *[+|]?=[^=]|del [\w.]*environ\[(?:["'](\w+)["'])?|environ *\|=|environ\[\s*$|` +
+		`(?:environ\.(?:setdefault|update|pop|clear)|putenv|load_dotenv)\((?:["'](\w+)["'][,)])?`)
+	tidyManager = lazily(`contextmanager\n(?:async )?def .*\n(?:(?:[ \t)].*)?\n)*? +finally:\n(?:(?:[ \t].*)?\n)*`)
+	importLine  = lazily(`(?:^|[:;] *)(?:from +([\w.]+) +import|import +([\w., ]+))|(?:import_module|__import__)\(["']([\w.]+)`)
+)
 
 func (o *outline) scan(text string, aliased bool) {
-	word := "os.environ"
+	prefix := "os."
 	if strings.Contains(text, "from os import") {
-		word = "environ"
+		prefix = ""
 	}
-	inManager, decorated := false, false
+	o.moves = o.moves || strings.Contains(text, prefix+"chdir(")
 	for line := range strings.Lines(text) {
-		indented := line[0] <= ' '
-		inManager = inManager && indented
-		use := func(text string) {
-			name := text[:strings.IndexAny(text+".", ". ;\r\n")]
-			o.uses[name] = o.uses[name] || !indented
-		}
 		line = strings.TrimLeft(line, " \t")
-		if strings.HasPrefix(line, "def ") || strings.HasPrefix(line, "async def ") {
-			inManager = decorated
+		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ">>>") {
+			continue
 		}
-		decorated = strings.HasPrefix(line, "@") && (decorated || strings.Contains(line, "contextmanager"))
-		if rest, ok := strings.CutPrefix(line, "from "); ok {
-			use(rest)
-		} else if rest, ok := strings.CutPrefix(line, "import "); ok {
-			for name := range strings.SplitSeq(rest, ",") {
-				use(strings.TrimSpace(name))
-			}
+		if strings.Contains(line, "import") {
+			o.noteImports(line)
 		}
-		o.moves = o.moves || !inManager && strings.Contains(line, "os.chdir(")
-		mentions := strings.Contains(line, word) || strings.Contains(line, "putenv(") || strings.Contains(line, "load_dotenv(")
-		if !mentions || strings.HasPrefix(line, "#") || strings.HasPrefix(line, ">>>") {
+		if !strings.Contains(line, prefix+"environ") && !strings.Contains(line, "putenv(") && !strings.Contains(line, "load_dotenv(") {
 			continue
 		}
 		if alias, ok := strings.CutSuffix(strings.TrimSpace(line), " = os.environ"); ok && !aliased {
@@ -67,10 +57,17 @@ func (o *outline) scan(text string, aliased bool) {
 			other := outline{uses: map[string]bool{}, variables: o.variables}
 			other.scan(strings.NewReplacer(alias+"[", "os.environ[", alias+".", "os.environ.").Replace(text), true)
 		}
-		if match := environmentWrite().FindStringSubmatch(line); match != nil && inManager {
-			o.scoped = true
-		} else if match != nil {
-			o.variables[match[1]+match[2]] = true
+		if match := environmentWrite().FindStringSubmatch(line); match != nil {
+			o.variables[strings.Join(match[1:], "")] = true
+		}
+	}
+}
+
+func (o *outline) noteImports(line string) {
+	for _, match := range importLine().FindAllStringSubmatch(line, -1) {
+		for item := range strings.SplitSeq(strings.Join(match[1:], ""), ",") {
+			name, _, _ := strings.Cut(strings.TrimSpace(item), " ")
+			o.uses[topLevel(name)] = true
 		}
 	}
 }
@@ -80,8 +77,13 @@ func (r *runtime) outlineOf(name string, where location) *outline {
 		return o
 	}
 	o := &outline{name: name, where: where, uses: map[string]bool{}, variables: map[string]bool{}}
+	o.scoped = &outline{uses: o.uses, variables: map[string]bool{}}
 	r.eachSource(where, func(text string) {
 		o.size += len(text)
+		if strings.Contains(text, "contextmanager\n") && (strings.Contains(text, "environ") || strings.Contains(text, "chdir")) {
+			o.scoped.scan(strings.Join(tidyManager().FindAllString(text, -1), ""), false)
+			text = tidyManager().ReplaceAllString(text, "\n")
+		}
 		o.scan(text, false)
 	})
 	r.outlines[name] = o
@@ -123,7 +125,7 @@ func (r *runtime) mentions(where location, words ...string) bool {
 
 // sdkMentions reports whether a server of the real SDKs could have an attribute.
 func (r *runtime) sdkMentions(name string) bool {
-	return !r.hasSDK() || slices.ContainsFunc(sdkDistributions, func(sdk string) bool {
+	return slices.ContainsFunc(sdkDistributions, func(sdk string) bool {
 		return r.models[sdk] != nil && r.mentions(r.find(r.searchDirs(), sdk), "self."+name, "def "+name+"(")
 	})
 }
@@ -135,12 +137,13 @@ func (r *runtime) loadedWith(name string, where location) []*outline {
 	for i := 0; i < len(all); i++ {
 		for _, used := range slices.Sorted(maps.Keys(all[i].uses)) {
 			switch {
-			case used == "__main__" || slices.Contains(sdkDistributions, used):
+			// A large one further off only has an integration with the SDK to offer.
+			case used == "__main__" || slices.Contains(sdkDistributions, used) && (i == 0 || all[i].size < smallPackage):
 				return nil
 			case used == "" || used == name || used == all[i].name || standard[used] || hasModel(used):
 			case r.isRead(used):
 				return nil
-			case all[i].uses[used]:
+			default:
 				if o := r.outlineOf(used, r.find(r.searchDirs(), used)); !slices.Contains(all, o) {
 					all = append(all, o)
 				}
@@ -180,22 +183,28 @@ func (r *runtime) importInstalled(name string, where location) eval.Value {
 		return r.load(name, where)
 	}
 	u := r.unreadModule(name)
-	if u.Need != need && where.form != extension {
-		u.Need, r.m.Closed = need, append(r.m.Closed, need)
+	// Reading a large package, or a client of the network, takes seconds and ends in a gap.
+	if outlines[0].size < smallPackage && !remote[name] && where.form != extension {
+		u.Need = need
 	}
-	for _, o := range outlines {
-		for _, variable := range slices.Sorted(maps.Keys(o.variables)) {
-			r.maySet(variable, u)
-		}
-		if o.moves {
-			r.process.Chdir(r.m.Derive(eval.String, u))
-		}
-	}
+	r.mayAffect(outlines, u)
 	// Importing the SDK has shown that its own requirements load.
 	if sdk := r.byName["mcp"]; sdk == nil || !slices.Contains(r.requirements(sdk), name) {
 		r.mayFailToImport(u)
 	}
 	return u
+}
+
+// mayAffect notes what some packages may do to the process, once cause has imported them.
+func (r *runtime) mayAffect(outlines []*outline, cause *eval.Unknown) {
+	for _, o := range outlines {
+		for _, variable := range slices.Sorted(maps.Keys(o.variables)) {
+			r.maySet(variable, cause)
+		}
+		if o.moves {
+			r.process.Chdir(r.m.Derive(eval.String, cause))
+		}
+	}
 }
 
 // exists is the question whether an attribute or a module is there.

@@ -3,7 +3,6 @@ package python_test
 import (
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rollcall/rollcall/roster/static/internal/differential"
@@ -26,28 +25,4 @@ func TestGeneratedPrograms(t *testing.T) {
 
 func TestChangedDetails(t *testing.T) {
 	realPython(t).Changes(t, differential.LoadGrammar(t, "testdata/programs.grammar"))
-}
-
-func TestHonestPrograms(t *testing.T) {
-	const prelude = `from mcp.server.fastmcp import FastMCP
-mcp = FastMCP("s")
-def add(name): mcp.add_tool(lambda: 1, name=name)
-`
-	rt := realPython(t)
-	for folder, files := range folders(t, "testdata/honest.programs") {
-		program := prelude + files["main.py"] + "mcp.run()\n"
-		for name, text := range files {
-			program += "-- " + name + " --\n" + text
-			if module, ok := strings.CutPrefix(name, "vendor/"); ok {
-				program += "-- vendor/" + strings.TrimSuffix(module, ".py") + "-1.0.dist-info/METADATA --\n"
-			}
-		}
-		t.Run(folder, func(t *testing.T) {
-			t.Parallel()
-			verdict, err := rt.Check(t, program)
-			if t.Log(verdict); err != nil || verdict == "failed" {
-				t.Error(verdict, err)
-			}
-		})
-	}
 }

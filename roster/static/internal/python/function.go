@@ -32,6 +32,9 @@ func (r *runtime) newFunction(code *ir.Func) *eval.Func {
 			values[i] = m.Eval(param.Default)
 		}
 	}
+	if m.Guards > 0 && !r.inModel() && !globals(m.Scope).postponed {
+		r.lookUpAnnotations(f)
+	}
 	// Annotations are evaluated on first use, unless the next round could change them.
 	if m.Frame.InLoop() && !r.inModel() && len(code.Params) > 0 {
 		r.functionAttribute(f, "__annotations__")
@@ -113,6 +116,21 @@ func (r *runtime) enter(f *eval.Func, c *eval.Call, yield func(eval.Value)) eval
 			r.throw("TypeError")
 		}
 	})
+}
+
+// declareLocals puts a scope behind that of the running function, so that one of its
+// variables that has no value is not looked for further out.
+func (r *runtime) declareLocals(names string) {
+	if r.inModel() {
+		return
+	}
+	r.m.Spend(len(names) / 8)
+	behind := r.m.NewScope(r.m.Scope.Parent)
+	unbound := &eval.Lazy{Get: func() eval.Value { return r.undefined("a variable that has no value yet") }}
+	for name := range strings.FieldsSeq(names) {
+		behind.Put(name, unbound)
+	}
+	behind.Host, r.m.Scope.Parent = unboundLocals{}, behind
 }
 
 // keywords returns the keyword arguments of c. An entry with an Unknown key

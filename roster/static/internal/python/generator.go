@@ -53,9 +53,6 @@ func (r *runtime) newIterator(v eval.Value) eval.Value {
 		list, ok := v.(*eval.List)
 		if !ok {
 			list = r.m.NewList(r.ownElements(v))
-			if r.classOf(v).layout == hashed && len(r.m.Items(list)) > 1 {
-				r.m.Scramble(list, r.m.NewUnknown("the order of a set"))
-			}
 		}
 		o := r.m.NewObject(r.generatorClass)
 		o.Host = &iterator{r, o, list}
@@ -168,7 +165,7 @@ func (r *runtime) holdsOne(iterable, truth eval.Value) eval.Value {
 	if _, lazy := hostOf(iterable).(eval.Producer); lazy {
 		return m.Bool(m.Has(r.advance(iterable, wanted)))
 	}
-	return m.Bool(r.anyItem(m.Elements(iterable), wanted))
+	return m.Bool(r.anyItem(r.inAnyOrder(iterable), wanted))
 }
 
 func (r *runtime) yield(e *ir.Yield) eval.Value {

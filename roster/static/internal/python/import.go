@@ -17,6 +17,8 @@ type module struct {
 	name  string
 	file  *ir.File
 	model bool
+	// postponed is set if its annotations are kept as text.
+	postponed bool
 	// starred holds the unread modules that it imports everything from.
 	starred []eval.Value
 }
@@ -121,12 +123,12 @@ func (r *runtime) execute(mod *module, file *ir.File, err error) eval.Value {
 }
 
 // absolute resolves the leading dots of a module's name.
-func (r *runtime) absolute(name string) string {
+func (r *runtime) absolute(name string, scope *eval.Scope) string {
 	rest := strings.TrimLeft(name, ".")
 	if rest == name {
 		return name
 	}
-	base, _ := r.m.Own(&globals(r.m.Scope).Object, "__package__").(string)
+	base, _ := r.m.Own(&globals(scope).Object, "__package__").(string)
 	for range len(name) - len(rest) - 1 {
 		base, _, _ = cutLast(base)
 	}
@@ -186,7 +188,7 @@ func (r *runtime) importTop(name string) eval.Value {
 	case standard[name]:
 	case !modelled:
 		return r.importInstalled(name, r.find(dirs, name))
-	case r.hasSDK() && r.m.Guards > 0 && r.find(dirs, name).form == absent:
+	case r.m.Guards > 0 && r.find(dirs, name).form == absent:
 		return eval.Missing
 	}
 	if !modelled {
@@ -243,14 +245,12 @@ func (r *runtime) notInstalled(name string) eval.Value {
 			break
 		}
 	}
-	_, isOwn := m.Own(r.modules, topLevel(name)).(*eval.Object)
 	switch items := m.Items(r.path); {
 	case slices.ContainsFunc(items, func(it eval.Item) bool { return isUnknown(it.Value) }):
 		m.Gap(fmt.Sprintf("it is not known where the module %s is looked for", name), m.Widen(eval.Any, items))
 	case r.writesCode:
 		m.Gap(fmt.Sprintf("start-up may write the module %s", name))
-	case m.Guards > 0 && (r.mayInstall || !r.hasSDK() && !isOwn):
-		// Without even an SDK, packages are installed when the image starts.
+	case m.Guards > 0 && r.mayInstall:
 		m.When(r.mayBeInstalled(name).Not(), fail)
 	case direct || m.Guards > 0 && len(m.Skipped) == 0:
 		fail()
@@ -267,6 +267,16 @@ func (r *runtime) mayBeInstalled(name string) cond.Cond {
 	u := r.m.Part(r.unreadModule("sys"), "installed "+topLevel(name))
 	u.What = "whether " + topLevel(name) + " is installed at start-up"
 	return r.m.Truth(u)
+}
+
+// loadedUnseen returns a module that unread code may have imported, or Missing.
+func (r *runtime) loadedUnseen(name string) eval.Value {
+	top := topLevel(name)
+	if !standard[top] && (r.isOwn(top) || r.find(r.searchDirs(), top).form == absent) {
+		return eval.Missing
+	}
+	u := r.unreadModule(name)
+	return r.m.Select(r.m.Ask(u, exists{}), u, eval.Missing)
 }
 
 // texts returns every string that some path has in a list.

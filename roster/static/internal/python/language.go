@@ -14,6 +14,8 @@ type (
 	ellipsis struct{}
 	// comprehension is the Host of a scope that := does not bind in.
 	comprehension struct{}
+	// unboundLocals is that of the scope that [runtime.declareLocals] adds.
+	unboundLocals struct{}
 )
 
 func isUnknown(v eval.Value) bool {
@@ -42,7 +44,13 @@ func (r *runtime) Global(name string) eval.Value {
 		u.Inert = name == "id" || name == "hash"
 		return u
 	}
-	u := m.NewUnknown("the undefined name %s", name)
+	return r.undefined("the undefined name " + name)
+}
+
+// undefined does not simply throw, since most such reads lie on paths that only
+// widening has made.
+func (r *runtime) undefined(what string) eval.Value {
+	u := r.m.NewUnknown("%s", what)
 	r.mayFail(u)
 	return u
 }
@@ -63,7 +71,7 @@ func (r *runtime) Truthy(v eval.Value) cond.Cond {
 	case *eval.Object:
 		c := r.classOf(v)
 		if c.builtin && (c.layout == mapping || c.layout == hashed || c == r.viewClass) {
-			return r.nonEmpty(r.ownElements(v))
+			return r.nonEmpty(r.inAnyOrder(v))
 		}
 		for _, name := range []string{"__bool__", "__len__"} {
 			if method := r.special(v, name); method != nil {
@@ -145,11 +153,15 @@ func (r *runtime) intrinsic(e *ir.Intrinsic, args []eval.Value) eval.Value {
 		m.At(e.Pos)
 		return r.importModule(text(0))
 	case pyparse.ImportFrom:
-		m.At(e.Pos)
-		return r.importFrom(r.absolute(text(0)), text(1))
+		if m.At(e.Pos); text(0) == "__future__" && text(1) == "annotations" {
+			globals(m.Scope).postponed = true
+		}
+		return r.importFrom(r.absolute(text(0), m.Scope), text(1))
 	case pyparse.ImportAll:
 		m.At(e.Pos)
-		r.importAll(r.absolute(text(0)))
+		r.importAll(r.absolute(text(0), m.Scope))
+	case pyparse.Locals:
+		r.declareLocals(text(0))
 	case pyparse.Delete:
 		m.Bind(&ir.Name{Name: text(0)}, eval.Missing, true)
 	case pyparse.DeleteAttr:
@@ -251,6 +263,9 @@ func (r *runtime) owner(name string, global bool) *eval.Scope {
 			scope = scope.Parent
 		}
 		return scope
+	}
+	if scope.Parent.Host == (unboundLocals{}) {
+		scope = scope.Parent
 	}
 	for outer := scope.Parent; outer.Parent != nil; outer = outer.Parent {
 		if r.m.Own(&outer.Object, name) != eval.Missing {

@@ -221,6 +221,7 @@ func objectNatives() map[string]native {
 			}
 			return r.m.ListOf(false, false)
 		}),
+		"evaluated": unary((*runtime).evaluated),
 		// resolve evaluates a forward reference in a module.
 		"resolve": binary(func(r *runtime, reference, in eval.Value) eval.Value {
 			if text, ok := reference.(string); ok && moduleOf(in) != nil && moduleOf(in).file != nil {
@@ -303,6 +304,7 @@ func containerNatives() map[string]native {
 		"equal":     binary((*runtime).sameItems),
 		"contains":  binary(func(r *runtime, in, v eval.Value) eval.Value { return r.m.Bool(r.contains(in, v)) }),
 		"elements":  unary(func(r *runtime, v eval.Value) eval.Value { return r.m.NewList(slices.Clone(r.ownElements(v))) }),
+		"members":   unary(func(r *runtime, v eval.Value) eval.Value { return r.m.NewList(slices.Clone(r.inAnyOrder(v))) }),
 		"iter":      unary((*runtime).newIterator),
 		"holds_one": binary((*runtime).holdsOne),
 		"range":     pure(eval.Sequence, makeRange),
@@ -329,14 +331,14 @@ func containerNatives() map[string]native {
 			}
 			r.putAll(o, r.keywords(c))
 		}),
-		"fill":   effect(func(r *runtime, o *eval.Object, c *eval.Call) { r.fillSet(o, r.m.Elements(c.Arg(1))) }),
+		"fill":   effect(func(r *runtime, o *eval.Object, c *eval.Call) { r.fillSet(o, r.inAnyOrder(c.Arg(1))) }),
 		"clear":  effect(func(r *runtime, o *eval.Object, _ *eval.Call) { r.m.Clear(content(o)) }),
 		"keys":   entries(func(_ *runtime, e eval.Entry) eval.Value { return e.Key }),
 		"values": entries(func(_ *runtime, e eval.Entry) eval.Value { return e.Value }),
 		"items":  entries(func(r *runtime, e eval.Entry) eval.Value { return r.newTuple(eval.Certain(e.Key, e.Value)) }),
 		// bounded reports whether no element stands for any number of them.
 		"bounded": func(r *runtime, c *eval.Call) eval.Value {
-			return !slices.ContainsFunc(r.m.Elements(c.Arg(0)), func(it eval.Item) bool { return it.Many })
+			return !slices.ContainsFunc(r.inAnyOrder(c.Arg(0)), func(it eval.Item) bool { return it.Many })
 		},
 		// exact reports whether a list has the same elements on every running path.
 		"exact": on(func(r *runtime, l *eval.List, _ *eval.Call) eval.Value {

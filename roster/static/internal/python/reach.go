@@ -1,6 +1,7 @@
 package python
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
@@ -11,9 +12,10 @@ import (
 // would take every branch of all that they call.
 type reach struct {
 	*runtime
-	server bool // they may make, change or start a server
+	server     bool // they may make, change or start a server
+	importsAny bool // they import modules by names that they compute
 	// These hold the names and the places of [words].
-	names, assigned, changed map[string]bool
+	names, assigned, changed, imports map[string]bool
 
 	slots   []slot
 	waiting map[string][]slot // attributes whose name has not come up
@@ -43,7 +45,7 @@ func (at slot) isAmong(places map[string]bool) bool {
 func (r *runtime) reachOf(callbacks ...eval.Value) *reach {
 	s := &reach{
 		runtime: r, waiting: map[string][]slot{}, seen: map[any]bool{},
-		names: setOf("__init__ __call__ func"), assigned: map[string]bool{}, changed: map[string]bool{},
+		names: setOf("__init__ __call__ func"), assigned: map[string]bool{}, changed: map[string]bool{}, imports: map[string]bool{},
 	}
 	for s.addValues(callbacks...); len(s.queue) > 0; s.queue = s.queue[1:] {
 		s.follow(s.queue[0])
@@ -168,6 +170,7 @@ func (s *reach) followFunction(f *eval.Func) {
 		return
 	}
 	s.addValues(s.m.Own(&f.Object, "__wrapped__"))
+	s.importsAny = s.importsAny || f.File.Model && f.Name == "import_module"
 	w, ok := s.words[f.Code]
 	if !ok {
 		w = wordsOf(f.Code)
@@ -177,7 +180,7 @@ func (s *reach) followFunction(f *eval.Func) {
 		s.changed[place] = s.changed[place] || !f.File.Model || strings.HasSuffix(place, "environ")
 	}
 	if !f.File.Model {
-		s.followEffects(w)
+		s.followEffects(f, w)
 	}
 	for _, name := range w.names {
 		s.names[name] = true
@@ -194,15 +197,33 @@ func (s *reach) followFunction(f *eval.Func) {
 	}
 }
 
-func (s *reach) followEffects(w words) {
+func (s *reach) followEffects(f *eval.Func, w words) {
+	for _, h := range w.handed {
+		s.changed[h.place] = s.changed[h.place] || h.callee == "" || s.mayBeUnread(f.Scope, h.callee)
+	}
 	for _, place := range w.assigned {
 		s.assigned[place] = true
 	}
 	for _, name := range w.imports {
-		if !standard[name] {
-			s.addValues(s.m.Own(s.modules, name))
+		if name = s.absolute(name, f.Scope); !standard[topLevel(name)] {
+			s.addValues(s.m.Own(s.modules, topLevel(name)), s.m.Own(s.modules, name))
+			s.imports[name] = true
 			// Where there is no server so far, it may be in what has yet to be imported.
 			s.server = s.server || len(s.m.Servers) == 0
 		}
 	}
+}
+
+// mayBeUnread reports whether a variable may hold code that was not read, and that
+// could change its arguments.
+func (s *reach) mayBeUnread(scope *eval.Scope, name string) bool {
+	for ; scope != nil; scope = scope.Parent {
+		if v := s.m.Own(&scope.Object, name); v != eval.Missing {
+			return slices.ContainsFunc(eval.Alts(v), func(alt eval.Alt) bool {
+				u, ok := alt.Value.(*eval.Unknown)
+				return ok && !u.Inert
+			})
+		}
+	}
+	return false
 }

@@ -23,7 +23,7 @@ func TestExamplesAgainstSDK(t *testing.T) {
 	const versions = `from importlib.metadata import distributions as all; print(*[d.name + "-" + d.version for d in all()])`
 	installed, _ := exec.Command(*python, "-c", versions).Output()
 	ran := false
-	for _, e := range examples(t) {
+	for i, e := range examples(t) {
 		overStdio := e.command()[0] == "python" && !slices.Contains(e.command(), "--http")
 		certain := e.notes["gap"]+e.notes["assumes"]+e.notes["python"] == ""
 		if !slices.Contains(strings.Fields(string(installed)), e.sdk) || !overStdio || !certain {
@@ -31,7 +31,7 @@ func TestExamplesAgainstSDK(t *testing.T) {
 		}
 		ran = true
 		t.Run(e.name, func(t *testing.T) {
-			t.Parallel()
+			sampled(t, i)
 			got := facts(serve(t, e))
 			for key, want := range e.wanted() {
 				if part := key[strings.LastIndex(key, " ")+1:]; key == "tools" || part != key && part != "line" {

@@ -98,6 +98,9 @@ func (e example) image() (fstest.MapFS, v1.ImageConfig) {
 	site := "usr/local/lib/python" + cmp.Or(e.notes["python"], "3.12") + "/site-packages/"
 	sdk := cmp.Or(e.sdk, "mcp-1.28.1")
 	fsys := fstest.MapFS{site + sdk + ".dist-info/METADATA": {}, site + "mcp/__init__.py": {}}
+	if strings.HasPrefix(sdk, "fastmcp") {
+		fsys[site+"mcp-1.28.1.dist-info/METADATA"] = &fstest.MapFile{}
+	}
 	for name, text := range e.files {
 		if rest, ok := strings.CutPrefix(name, "site/"); ok {
 			fsys[site+rest] = &fstest.MapFile{Data: []byte(text)}
@@ -185,8 +188,36 @@ func TestServers(t *testing.T) {
 	}
 }
 
+func TestHonestPrograms(t *testing.T) {
+	const prelude = `from mcp.server.fastmcp import FastMCP
+mcp = FastMCP("s")
+def add(name): mcp.add_tool(lambda: 1, name=name)
+`
+	for folder, files := range folders(t, "testdata/honest.programs") {
+		t.Run(folder, func(t *testing.T) {
+			first, _, _ := strings.Cut(files["main.py"], "\n")
+			served := strings.Fields(strings.TrimPrefix(first, "# served:"))
+			files["main.py"] = prelude + files["main.py"] + "mcp.run()\n"
+			r := read(t, example{files: files})
+			names := roster.Names(r.Tools)
+			invented := slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(served, name) })
+			if invented || r.Status == roster.Absent || r.Status == roster.Complete && len(names) != len(served) {
+				t.Errorf("read as %s with %v, but it serves %v", r.Status, names, served)
+			}
+		})
+	}
+}
+
+// sampled skips all but one in four of some slow cases, unless -soak is given.
+func sampled(t *testing.T, i int) {
+	if i%4 != 0 && flag.Lookup("soak").Value.String() == "0s" {
+		t.Skip("runs with -soak")
+	}
+	t.Parallel()
+}
+
 func TestEndlessPrograms(t *testing.T) {
-	for _, code := range []string{
+	for i, code := range []string{
 		"while True: pass",
 		"def f(): f()\nf()",
 		"text = 'a'\nwhile True: text += text",
@@ -197,7 +228,7 @@ func TestEndlessPrograms(t *testing.T) {
 		"class A: pass\nwhile True:\n  class A(A): pass",
 	} {
 		t.Run(code, func(t *testing.T) {
-			t.Parallel()
+			sampled(t, i)
 			r := read(t, example{files: map[string]string{"main.py": withServer(code)}})
 			if r.Status == roster.Complete || strings.Contains(facts(r)["gap"], "the reader failed") {
 				t.Errorf("status is %s, with gaps %v", r.Status, r.Gaps)

@@ -34,7 +34,6 @@ var systemNatives = map[string]native{
 	"option":          (*runtime).option,
 	"argv":            func(r *runtime, _ *eval.Call) eval.Value { return r.argv() },
 	"cwd":             func(r *runtime, _ *eval.Call) eval.Value { return r.process.Dir() },
-	"first_folder":    func(r *runtime, _ *eval.Call) eval.Value { return r.plan.Dir },
 	"minor": func(r *runtime, _ *eval.Call) eval.Value {
 		if minor, known := r.minorVersion(); known {
 			return minor
@@ -69,7 +68,6 @@ var systemNatives = map[string]native{
 		}
 		return eval.Null
 	}),
-	"has_sdk": func(r *runtime, _ *eval.Call) eval.Value { return r.hasSDK() },
 	// entry_points returns the text of all that are installed.
 	"entry_points": func(r *runtime, _ *eval.Call) eval.Value {
 		var all strings.Builder
@@ -208,7 +206,7 @@ func (r *runtime) locateModule(name string) eval.Value {
 	top := topLevel(name)
 	where := r.findWithin(r.find(r.searchDirs(), top), name)
 	switch {
-	case standard[top] || where.form == absent && (!r.hasSDK() || r.mayInstall):
+	case standard[top] || where.form == absent && r.mayInstall:
 		return r.m.Select(r.mayBeInstalled(name), r.m.ListOf(r.unreadModule(name), eval.Null), eval.Null)
 	case where.form == absent:
 		return eval.Null

@@ -201,9 +201,6 @@ func (r *runtime) join(separator, parts eval.Value) eval.Value {
 	m := r.m
 	items := m.Elements(parts)
 	vague := func() eval.Value { return r.undecided(eval.String, separator, m.Widen(eval.Any, items)) }
-	if set, ok := parts.(*eval.Object); ok && r.isSet(set) && len(items) > 1 {
-		return m.Derive(eval.String, m.NewUnknown("the order of a set"))
-	}
 	return m.Fork(items, func(values []eval.Value) eval.Value {
 		return m.SplitAll(append(values, separator), func(values []eval.Value) eval.Value {
 			texts, size := make([]string, len(values)), 0

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ const (
 
 // spawning modules start programs or unpack archives, which may change any file.
 var spawning = setOf("multiprocessing pty subprocess tarfile zipfile")
+
+// loading functions run modules, or decide where they are found.
+var loading = setOf("pkgutil.resolve_name pydoc.locate runpy.run_module runpy.run_path site.addsitedir")
 
 // callUnknown calls code that was not read. It may throw, change what it is
 // handed, and call whatever it can reach through that.
@@ -34,9 +38,14 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) eval.Value {
 	if o := r.outlines[topLevel(origin(fn))]; o != nil {
 		r.callees[o] = fn
 	}
-	if spawning[topLevel(origin(fn))] {
+	switch name := qualifiedName(fn); {
+	case spawning[topLevel(origin(fn))]:
 		r.process.MayChangeFiles(fn)
 		r.mayInstall = true
+	case name == "contextlib.chdir" || name == "os.fchdir":
+		r.process.Chdir(m.Derive(eval.String, fn))
+	case loading[name]:
+		m.Gap("start-up loads modules through "+name, fn)
 	}
 	r.mayThrow(!fn.System, fn)
 	return result
@@ -114,6 +123,9 @@ func (r *runtime) expose(v eval.Value, cause *eval.Unknown) (held []eval.Value) 
 	m, kind := r.m, r.classOf(v)
 	if _, ok := hostOf(v).(*eval.Server); ok {
 		m.Gap("the server is handed to code that was not read", cause)
+		if m.Running() {
+			m.Gaps[len(m.Gaps)-1].Astray = true // that code may also remove tools
+		}
 		return nil
 	}
 	if asPath := r.special(v, "__fspath__"); asPath != nil {
@@ -195,14 +207,34 @@ func (r *runtime) mayCall(targets []method, cause *eval.Unknown) {
 	for _, container := range changed {
 		r.havoc(container, cause)
 	}
+	r.mayImport(s, cause)
 	if !s.setsVariables() {
 		return
 	}
 	r.maySet("", cause)
 	// With every variable unknown, going on costs far more than to open a small package.
-	if o := r.outlines[topLevel(origin(cause))]; o != nil && o.size < smallPackage && !m.Explore {
+	if r.unreadModule(topLevel(origin(cause))).Need != (eval.Need{}) && !m.Explore {
 		m.Gap("a function that sets variables is handed to code that was not read", cause)
 		m.Park()
+	}
+}
+
+// mayImport accounts for the modules that callbacks would be the first to import.
+func (r *runtime) mayImport(s *reach, cause *eval.Unknown) {
+	own := s.importsAny
+	for _, name := range slices.Sorted(maps.Keys(s.imports)) {
+		top := topLevel(name)
+		if hasModel(top) || r.m.Own(r.modules, name) != eval.Missing {
+			continue
+		}
+		if where := r.find(r.searchDirs(), top); r.isOwn(top) {
+			own = own || r.findWithin(where, name).form != absent
+		} else if r.m.Own(r.modules, top) == eval.Missing {
+			r.mayAffect(r.loadedWith(top, where), cause)
+		}
+	}
+	if own {
+		r.m.Gap("a function that imports more of the program is handed to code that was not read", cause)
 	}
 }
 

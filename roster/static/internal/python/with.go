@@ -27,8 +27,8 @@ func (r *runtime) with(s *ir.With) {
 	send := func(name string, args ...eval.Value) eval.Value {
 		return m.Split(manager, func(manager eval.Value) eval.Value {
 			if u, ok := manager.(*eval.Unknown); ok {
-				if o := r.outlines[topLevel(origin(u))]; o != nil && o.scoped {
-					r.maySet("", u)
+				if o := r.outlines[topLevel(origin(u))]; o != nil {
+					r.mayAffect([]*outline{o.scoped}, u)
 				}
 				return r.callUnknown(m.Part(u, name), &eval.Call{})
 			}
@@ -39,15 +39,17 @@ func (r *runtime) with(s *ir.With) {
 	m.Finally(func() {
 		// A manager may catch what the body throws, and one that was not read may also
 		// cut it short.
-		guards, deadline := m.Guards, r.deadline
+		frame := m.Frame
+		guards, trying, deadline := m.Guards, frame.Trying, r.deadline
 		if u, ok := manager.(*eval.Unknown); ok {
 			r.deadline = u
 		}
 		if bound, ok := hostOf(r.special(manager, prefix+"exit__")).(*method); !ok || bound.function != r.native("nothing") {
 			m.Guards++
+			frame.Trying++
 		}
 		thrown := m.Catch(func() { body(entered) })
-		m.Guards, r.deadline = guards, deadline
+		m.Guards, frame.Trying, r.deadline = guards, trying, deadline
 		threw = m.And(thrown.When, m.Alive())
 		m.Resume(m.On(threw, func() {
 			exception := m.Narrow(thrown.Value)

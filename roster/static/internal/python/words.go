@@ -20,7 +20,13 @@ type words struct {
 	// whose container it may change. A place is a variable such as "x", an attribute
 	// such as ".x" or, on the first parameter, "self.x", or "" for any.
 	assigned, changed []string
+	// handed are the places outside the code that it passes to a call.
+	handed []handover
 }
+
+// A handover is a place, and the variable that the callee is reached from: "" for a
+// local one.
+type handover struct{ place, callee string }
 
 func wordsOf(code *ir.Func) words {
 	var w words
@@ -55,6 +61,10 @@ func wordsOf(code *ir.Func) words {
 			if names[n.Name] = true; mutators[n.Name] {
 				changed[holder(n.X)] = true
 			}
+		case *ir.Call:
+			for _, arg := range n.Args {
+				w.handed = append(w.handed, handover{holder(arg.Value), rootOf(n.Fn)})
+			}
 		case *ir.Func:
 			for _, param := range n.Params {
 				bind(param.Target, param.Kind == ir.Rest || param.Kind == ir.KeywordRest)
@@ -71,7 +81,7 @@ func wordsOf(code *ir.Func) words {
 			if n.Name == pyparse.DeleteItem {
 				changed[holder(n.Args[0])] = true
 			} else if strings.HasPrefix(n.Name, pyparse.Import) {
-				w.imports = append(w.imports, topLevel(n.Args[0].(*ir.Const).Value.(string)))
+				w.imports = append(w.imports, importedBy(n)...)
 			}
 		}
 	})
@@ -83,6 +93,16 @@ func wordsOf(code *ir.Func) words {
 			w.changed = append(w.changed, name)
 		} else if !isFresh {
 			w.changed = append(w.changed, "")
+		}
+	}
+	isLocal := func(name string) bool {
+		_, bound := fresh[name]
+		return bound && !slices.Contains(w.assigned, name)
+	}
+	w.handed = slices.DeleteFunc(w.handed, func(h handover) bool { return h.place == "" || isLocal(h.place) })
+	for i, h := range w.handed {
+		if isLocal(h.callee) {
+			w.handed[i].callee = ""
 		}
 	}
 	w.names = slices.Sorted(maps.Keys(names))
@@ -100,6 +120,17 @@ func holder(e ir.Expr) string {
 	return ""
 }
 
+// rootOf returns the variable that a chain of attributes and calls starts with, or "".
+func rootOf(e ir.Expr) string {
+	switch e := e.(type) {
+	case *ir.Member:
+		return rootOf(e.X)
+	case *ir.Call:
+		return rootOf(e.Fn)
+	}
+	return holder(e)
+}
+
 func isDisplay(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Const, *ir.List, *ir.Object, *ir.Template:
@@ -110,7 +141,24 @@ func isDisplay(e ir.Expr) bool {
 	return false
 }
 
+// importedBy returns the names, with any leading dots, of what an import may load.
+func importedBy(e *ir.Intrinsic) []string {
+	module := e.Args[0].(*ir.Const).Value.(string)
+	if e.Name != pyparse.ImportFrom {
+		return []string{module}
+	}
+	parent := module
+	if !strings.HasSuffix(parent, ".") {
+		parent += "."
+	}
+	return []string{module, parent + e.Args[1].(*ir.Const).Value.(string)}
+}
+
 // importsOf returns the top-level modules that some statements import.
 func importsOf(statements ...ir.Stmt) []string {
-	return wordsOf(&ir.Func{Body: &ir.Block{List: statements}}).imports
+	modules := wordsOf(&ir.Func{Body: &ir.Block{List: statements}}).imports
+	for i, name := range modules {
+		modules[i] = topLevel(name)
+	}
+	return slices.Compact(modules)
 }

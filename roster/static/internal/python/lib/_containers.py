@@ -204,14 +204,14 @@ class frozenset:
         return whole
 
     def intersection(self, *others: Value) -> Value:
-        kept = self
+        kept = native.members(self)
         for other in others:
             other = other if isinstance(other, (set, frozenset)) else [*other]
             kept = [element for element in kept if element in other]
         return type(self)(kept)
 
     def difference(self, *others: Value) -> Value:
-        kept = self
+        kept = native.members(self)
         for other in others:
             other = other if isinstance(other, (set, frozenset)) else [*other]
             kept = [element for element in kept if element not in other]
@@ -224,7 +224,7 @@ class frozenset:
         return not self.difference(other)
 
     def issuperset(self, other: Value) -> bool:
-        return all(element in self for element in other)
+        return all(element in self for element in native.members(other))
 
     def isdisjoint(self, other: Value) -> bool:
         return not self.intersection(other)
@@ -266,7 +266,7 @@ class set:
     clear = native.clear
 
     def difference_update(self, *others: Value) -> None:
-        for element in [*self.union(*others) - self.difference(*others)]:
+        for element in native.members(self - self.difference(*others)):
             native.put(self, element)
 
     def intersection_update(self, *others: Value) -> None:

@@ -10,13 +10,9 @@ _OTHER_STYLE = re.compile(r"(?im)^(:(param|parameter|arg|argument|key|keyword) |
 _HEADING = re.compile(r"\w[\s\w-]*:(\s+\S.*)?\s*$")
 
 
-def has_parameters(doc: str) -> Value:
-    return _OTHER_STYLE.search(doc) or any(_GOOGLE.match(line) for line in doc.split("\n"))
-
-
 def parse(doc: str | None) -> Value:
     """Return the description, and those of the parameters."""
-    if not doc or not native.known(doc) or not has_parameters(doc):
+    if not doc or not native.known(doc):
         return doc, {}
     lines = doc.rstrip().split("\n") + ["", ""]
     sections, fenced = [], False
@@ -28,17 +24,13 @@ def parse(doc: str | None) -> Value:
     if not starts and not _OTHER_STYLE.search(doc):
         return doc, {}
     if not starts or sections[0] == 0:
-        return unread()
+        return native.unknown("how the SDK splits a docstring"), native.unknown("how the SDK splits a docstring")
     items = {name: text for start in starts for name, text in _items(lines[start + 1 :]).items()}
     return "\n".join(lines[: sections[0]]).rstrip("\n") if items else doc, items
 
 
 def _is_indented(line: str) -> Value:
     return line.startswith(" ") and line.strip()
-
-
-def unread() -> tuple[Value, ...]:
-    return native.unknown("how the SDK splits a docstring"), native.unknown("how the SDK splits a docstring")
 
 
 def _items(lines: list[str]) -> dict[Value, Value]:

@@ -30,7 +30,7 @@ class Visibility(Transform):
         tests = {
             "names": lambda names: tool.name in names,
             "keys": lambda keys: tool.key in keys,
-            "tags": lambda tags: any(tag in tags for tag in tool.tags),
+            "tags": lambda tags: any(tag in tags for tag in native.members(tool.tags)),
             "components": lambda kinds: "tool" in kinds,
             "version": lambda spec: tool.version and native.unknown("whether a tool's version is in a range"),
         }

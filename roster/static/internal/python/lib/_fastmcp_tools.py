@@ -15,8 +15,7 @@ from native import Function, Schema, Self, Value
 
 __exact__ = True
 
-INSTALLED = version_of("fastmcp")
-VERSION = INSTALLED or (3,)
+VERSION = version_of("fastmcp", (3,))
 NotSet = ...
 answering = []  # the context of the request that is being answered
 settings = SimpleNamespace(
@@ -64,8 +63,6 @@ class Depends:
 
 def _describe(fn: Value) -> Value:
     doc = inspect.getdoc(fn)
-    if INSTALLED is None and doc and native.known(doc) and _docstrings.has_parameters(doc):
-        return _docstrings.unread()
     return _docstrings.parse(doc) if VERSION >= (3, 2, 4) else (doc, {})
 
 
@@ -136,7 +133,7 @@ class Tool:
         if metadata is not None:
             return Tool.from_function(fn, **metadata.__dict__)
         doc, described = _describe(fn)
-        signature = inspect.signature(fn)
+        signature = inspect.signature(fn, eval_str=True)
         parameters = _input_schema(fn, signature.parameters, exclude_args or (), described)
         if native.known(output_schema) and output_schema is NotSet:
             output_schema = _output_schema(fn, signature.return_annotation)

@@ -10,7 +10,7 @@ from native import Function, Value
 
 __submodules__ = "core types exceptions decorators utils"
 
-VERSION = version_of("click") or (8, 2)
+VERSION = version_of("click", (8, 2))
 echo = secho = native.nothing
 _contexts = []
 

@@ -16,7 +16,7 @@ __submodules__ = "server tools middleware exceptions dependencies context provid
 
 CurrentContext = CurrentFastMCP = CurrentRequest = CurrentHeaders = CurrentAccessToken = Progress = TokenClaim = Depends
 CurrentDocket = CurrentWorker = Shared = Depends
-__version__ = ".".join(map(str, INSTALLED)) if INSTALLED else native.unknown("the version of fastmcp")
+__version__ = native.installed("fastmcp") or native.unknown("the version of fastmcp")
 # The options of a server that have no part in its listing.
 _UNLISTED = """website_url icons mask_error_details strict_input_validation list_page_size session_state_store sampling_handler
     sampling_handler_behavior client_log_level experimental_capabilities tool_serializer on_duplicate_resources on_duplicate_prompts
@@ -113,9 +113,9 @@ class FastMCP(HighLevel, Provider):
         local = LocalProvider(on_duplicate or on_duplicate_tools)
         native.belongs(local, self._mcp_server)
         self._local, self.providers = local, []
-        if INSTALLED is None or VERSION >= (3,):
+        if VERSION >= (3,):
             self.local_provider = self._local_provider = local
-        if INSTALLED is None or VERSION < (3,):
+        else:
             self._tool_manager = local
         self.auth, self.middleware, self._mounted = auth, [*(middleware or ())], []
         self.include_tags, self.exclude_tags, self.include_fastmcp_meta = include_tags, exclude_tags, include_fastmcp_meta
@@ -134,8 +134,6 @@ class FastMCP(HighLevel, Provider):
         return {} if self._lifespan is None else enter(self._lifespan(self))
 
     def _setup_handlers(self) -> None:
-        if INSTALLED is None and type(self)._mcp_list_tools is not FastMCP._mcp_list_tools:
-            native.gap("the server overrides a method that only some versions of fastmcp call")
         method = self._list_tools_mcp if VERSION >= (2, 13) else self._mcp_list_tools
 
         def handler(request: Value) -> Value:
@@ -205,11 +203,11 @@ class FastMCP(HighLevel, Provider):
             return native.unknown("whether the client may use a tool")
         if VERSION >= (3, 2) and component.meta and "ui" in component.meta:
             return native.unknown("whether a tool is only for an app")
-        if INSTALLED is not None and VERSION >= (3,):
+        if VERSION >= (3,):
             return True
-        if self.exclude_tags and any(tag in component.tags for tag in self.exclude_tags):
+        if self.exclude_tags and any(tag in component.tags for tag in native.members(self.exclude_tags)):
             return False
-        return self.include_tags is None or any(tag in component.tags for tag in self.include_tags)
+        return self.include_tags is None or any(tag in component.tags for tag in native.members(self.include_tags))
 
     def _switched_off(self) -> list[Value]:
         tools = self._transformed(self._local._everything())
@@ -218,7 +216,7 @@ class FastMCP(HighLevel, Provider):
     def _get_tools(self) -> dict[Value, Value]:
         return {each._listed_name: each for each in self._transformed(self._collect())}
 
-    if INSTALLED is None or VERSION < (3,):
+    if VERSION < (3,):
         get_tools = _get_tools
 
     def get_tool(self, name: str, version: Value = None) -> Value:

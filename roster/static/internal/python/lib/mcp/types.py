@@ -7,10 +7,9 @@ from pydantic import ValidationError
 
 __exact__ = True
 
-INSTALLED = version_of("mcp")
-VERSION = INSTALLED or (1, 29)
+VERSION = version_of("mcp", (1, 29))
 # Version 1 sends a field under the name that it was given, in whatever case.
-_CAMEL = {} if INSTALLED and VERSION < (2,) else {
+_CAMEL = {} if VERSION < (2,) else {
     "meta": "_meta", "mime_type": "mimeType", "task_support": "taskSupport",
     "input_schema": "inputSchema", "output_schema": "outputSchema", "next_cursor": "nextCursor",
     "read_only_hint": "readOnlyHint", "destructive_hint": "destructiveHint",

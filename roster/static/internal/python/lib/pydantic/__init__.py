@@ -47,7 +47,7 @@ class FieldInfo:
 
     @staticmethod
     def from_annotated_attribute(annotation: Value, default: Value) -> Value:
-        field, metadata = native.new(FieldInfo), []
+        annotation, field, metadata = native.evaluated(annotation), native.new(FieldInfo), []
         if get_origin(annotation) is Annotated:
             for extra in annotation.__metadata__:
                 if native.known(extra) and isinstance(extra, FieldInfo):
@@ -177,7 +177,7 @@ def _find_fields(cls: Value) -> Value:
     for base in reversed(cls.__mro__[:-1]):
         for unread in native.open_base(base):
             fields.update(unread)
-        for name, annotation in base.__annotations__.items():
+        for name, annotation in inspect.get_annotations(base, eval_str=True).items():
             is_class_variable = native.known(annotation) and (get_origin(annotation) or annotation) is ClassVar
             if not name.startswith("_") and name != "model_config" and not is_class_variable:
                 fields[name] = FieldInfo.from_annotated_attribute(annotation, base.__dict__.get(name, PydanticUndefined))

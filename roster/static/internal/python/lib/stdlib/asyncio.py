@@ -87,8 +87,12 @@ class TaskGroup(AbstractContextManager):
         return self._tasks[-1]
 
     def __aexit__(self, kind: Value, value: Value, traceback: Value) -> None:
-        if kind is None:
-            native.wait(gather(*self._tasks))
+        try:
+            native.wait(gather(*self._tasks) if kind is None else None)
+        except Exception as error:
+            raise ExceptionGroup("", [error]) from None
+        if isinstance(value, Exception):
+            raise ExceptionGroup("", [value])
 
 
 class _Loop(AbstractContextManager):

@@ -305,14 +305,15 @@ def sum(iterable: Value, start: Value = 0) -> Value:
 
 
 def sorted(iterable: Value, *, key: Value = None, reverse: Value = False) -> Value:
-    ordered = list(iterable)
+    ordered = native.members(iterable) if key is None else list(iterable)
     native.sort(ordered, key, reverse)
     return ordered
 
 
 def _extreme(beats: Function, args: Value, key: Value, default: Value) -> Value:
     best = _ABSENT
-    for element in args[0] if len(args) == 1 else args:
+    elements = args[0] if len(args) == 1 else args
+    for element in elements if key else native.members(elements):
         if best is _ABSENT or (beats(key(element), key(best)) if key else beats(element, best)):
             best = element
     if best is _ABSENT and default is _ABSENT:

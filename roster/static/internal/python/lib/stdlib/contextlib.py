@@ -17,7 +17,20 @@ class AbstractContextManager:
 AbstractAsyncContextManager = AbstractContextManager
 
 
-class _Generated(AbstractContextManager):
+class ContextDecorator:
+    def _recreate_cm(self) -> Value:
+        return self
+
+    def __call__(self, function: Function) -> Function:
+        @wraps(function)
+        def inner(*args: Value, **kwargs: Value) -> Value:
+            with self._recreate_cm():
+                return function(*args, **kwargs)
+
+        return inner
+
+
+class _Generated(AbstractContextManager, ContextDecorator):
     """A with statement runs its body inside __generator__."""
 
     def __init__(self, make: Function) -> None:
@@ -32,13 +45,8 @@ class _Generated(AbstractContextManager):
 
     __aenter__, __aexit__ = __enter__, __exit__
 
-    def __call__(self, function: Function) -> Function:
-        @wraps(function)
-        def inner(*args: Value, **kwargs: Value) -> Value:
-            with _Generated(self._make):
-                return function(*args, **kwargs)
-
-        return inner
+    def _recreate_cm(self) -> Value:
+        return _Generated(self._make)
 
 
 def contextmanager(function: Function) -> Value:

@@ -64,7 +64,8 @@ class _Fields:
             if hasattr(base, "__dataclass_fields__") and not native.open_base(base):
                 found.update(base.__dataclass_fields__)
         for name, annotation in cls.__annotations__.items():
-            form = get_origin(annotation) or (annotation if native.known(annotation) else None)
+            hint = native.evaluated(annotation)
+            form = get_origin(hint) or (hint if native.known(hint) else None)
             if form is KW_ONLY:
                 kw_only = True
             elif form is not ClassVar:

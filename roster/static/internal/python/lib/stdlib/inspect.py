@@ -36,6 +36,8 @@ class Signature:
 def signature(value: Value, *, follow_wrapped: bool = True, eval_str: bool = False) -> Value:
     if not native.known(value):
         return native.unknown("", value)
+    if eval_str:
+        return _evaluated(signature(value, follow_wrapped=follow_wrapped))
     if isinstance(value, method):
         return _without_first(signature(value.__func__), 1)
     if getattr(value, "__signature__", None) is not None:
@@ -61,6 +63,15 @@ def signature(value: Value, *, follow_wrapped: bool = True, eval_str: bool = Fal
         ],
         return_annotation=hints.get("return", _empty),
     )
+
+
+def _evaluated(whole: Value) -> Value:
+    if not native.known(whole):
+        return whole
+    parameters = [
+        Parameter(p.name, p.kind, default=p.default, annotation=native.evaluated(p.annotation)) for p in whole.parameters.values()
+    ]
+    return Signature(parameters, return_annotation=native.evaluated(whole.return_annotation))
 
 
 def _without_first(whole: Value, count: int) -> Value:
@@ -92,7 +103,7 @@ def getdoc(value: Value) -> Value:
 
 
 def get_annotations(value: Value, *, eval_str: bool = False) -> dict[Value, Value]:
-    return {**value.__annotations__}
+    return {name: native.evaluated(hint) if eval_str else hint for name, hint in value.__annotations__.items()}
 
 
 def getmembers(value: Value, predicate: Function | None = None) -> list[Value]:

@@ -126,9 +126,19 @@ def get_args(annotation: Value) -> Value:
     return annotation.__args__ if type(annotation) is GenericAlias else ()
 
 
+def _quotes(hint: Value) -> bool:
+    origin = get_origin(hint)
+    if origin is None or origin is Literal:
+        return native.known(hint) and isinstance(hint, str)
+    return any(_quotes(arg) for arg in hint.__args__[: 1 if origin is Annotated else None])
+
+
 def get_type_hints(owner: Value, globalns: Value = None, localns: Value = None, include_extras: bool = False) -> Value:
     hints = {}
     for each in reversed(owner.__mro__) if isinstance(owner, type) else [owner]:
-        for name, hint in getattr(each, "__annotations__", {}).items():
+        for name, annotation in getattr(each, "__annotations__", {}).items():
+            hint = native.evaluated(annotation)
+            if not native.called_by_model() and _quotes(hint):
+                hint = native.undecided("a type that quotes another")
             hints[name] = hint.__args__[0] if not include_extras and get_origin(hint) is Annotated else hint
     return hints

@@ -7,7 +7,7 @@ import native
 from _runner import enter
 from native import Function, Value
 
-from mcp.types import INSTALLED, VERSION, ListToolsRequest, ListToolsResult, PaginatedRequestParams, ServerResult, Tool
+from mcp.types import VERSION, ListToolsRequest, ListToolsResult, PaginatedRequestParams, ServerResult, Tool
 
 __exact__ = True
 __submodules__ = "lowlevel server stdio sse streamable_http_manager streamable_http models"
@@ -26,7 +26,7 @@ def ignored(*args: Value, **kwargs: Value) -> Value:
 
 def call_lister(function: Function, request: Value) -> Value:
     """Call a function that lists tools, with the request if it asks for that."""
-    parameters = () if native.is_model(function) else inspect.signature(function).parameters.values()
+    parameters = () if native.is_model(function) else inspect.signature(function, eval_str=True).parameters.values()
     return function(request) if any(p.annotation is ListToolsRequest and p.default is p.empty for p in parameters) else function()
 
 
@@ -99,7 +99,7 @@ class Server(Part):
         def list_tools(self) -> Value:
             return self._decorator
 
-    if INSTALLED is None or VERSION >= (2,):
+    if VERSION >= (2,):
 
         def add_request_handler(self, method: Value, params_type: Value, handler: Function) -> None:
             if method == "tools/list":

@@ -84,7 +84,7 @@ class Tool:
     def from_function(cls, fn: Value, name: str | None = None, title: str | None = None, description: str | None = None,
                       context_kwarg: str | None = None, annotations: Value = None, icons: Value = None, meta: Value = None,
                       structured_output: Value = None) -> Value:
-        signature, output = inspect.signature(fn), None
+        signature, output = inspect.signature(fn, eval_str=True), None
         schema = _input_schema(fn, signature.parameters, context_kwarg)
         if not native.known(signature):
             output = signature

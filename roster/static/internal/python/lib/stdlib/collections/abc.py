@@ -1,3 +1,5 @@
+import native
+from _containers import view
 from native import Value
 from stdlib.abc import ABCMeta
 from stdlib.builtins import coroutine, generator
@@ -7,6 +9,8 @@ __exact__ = True
 
 class _Duck(ABCMeta):
     def __subclasscheck__(cls, subclass: Value) -> Value:
+        if subclass is view and cls is Set:
+            return native.unknown("whether a view is a set")
         method = cls.__dict__.get("_method")
         return any(method in base.__dict__ for base in subclass.__mro__) if method else super().__subclasscheck__(subclass)
 

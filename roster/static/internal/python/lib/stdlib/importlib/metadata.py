@@ -10,8 +10,6 @@ class PackageNotFoundError(ModuleNotFoundError): ...
 def version(distribution_name: str) -> Value:
     found = native.installed(distribution_name)
     if found is None:
-        if not native.has_sdk():
-            return native.unknown("the version of a package that is installed at start-up")
         raise PackageNotFoundError(distribution_name)
     return found
 
@@ -34,8 +32,6 @@ class EntryPoints(list):
 
 
 def entry_points(**wanted: Value) -> Value:
-    if not native.has_sdk():
-        return native.unknown("the entry points of packages that are installed at start-up")
     points = EntryPoints()
     group = None
     for line in native.entry_points().split("\n"):

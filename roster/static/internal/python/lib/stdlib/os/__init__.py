@@ -42,7 +42,7 @@ class _Environ(MutableMapping):
         self._changes[key] = None
 
     def __iter__(self) -> Iterator[Value]:
-        return iter([key for key in {*native.variables(), *self._changes} if key in self] + native.more_variables())
+        return iter([key for key in dict.fromkeys([*native.variables(), *self._changes]) if key in self] + native.more_variables())
 
     def copy(self) -> Value:
         return _Environ({**self._changes})
