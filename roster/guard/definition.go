@@ -16,6 +16,8 @@ import (
 func (p *policy) judge(fields map[string]any, revision string, secrets *secret.Masker) verdict {
 	name, _ := fields["name"].(string)
 	reason := errChanged
+	// An earlier static scheme knew fewer of the served fields.
+	readLess := p.Reading.Kind == roster.Static && p.Reading.Scheme != roster.StaticScheme
 	// An approved text has ${NAME} where the server repeats what it was given.
 	for _, masker := range []*secret.Masker{nil, secrets} {
 		fields, _ := masker.Data(fields).(map[string]any)
@@ -31,7 +33,7 @@ func (p *policy) judge(fields map[string]any, revision string, secrets *secret.M
 				approved.InputSchema != nil && revision != p.Reading.ProtocolVersion && isAbridged(&served, approved),
 				approved.InputSchema == nil && isDeclared(&served, approved) && textsOf(approved).cover("", fields):
 				return verdict{tool: tool}
-			case len(approved.Unread) > 0 && isDeclared(&served, approved):
+			case (len(approved.Unread) > 0 || readLess) && isDeclared(&served, approved):
 				reason = errUnread
 			}
 		}
