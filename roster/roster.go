@@ -120,7 +120,12 @@ type NamedList struct {
 	Marker string   `json:"marker"`
 	Names  []string `json:"names"`
 	Source Source   `json:"source,omitzero"`
+	// Adopted says that the roster's tools are only these names.
+	Adopted bool `json:"adopted,omitempty"`
 }
+
+// IsNamedList reports whether the tools are only the names of r.NamedList.
+func (r *Roster) IsNamedList() bool { return r.NamedList != nil && r.NamedList.Adopted }
 
 // New returns a roster that is absent until its reader says otherwise.
 func New(reading Reading) *Roster {

@@ -109,7 +109,7 @@ func (j *job) climb(ctx context.Context) (*roster.Roster, error) {
 			declared.Hint = "without --static, the server is run in the emulator and asked"
 		}
 		return declared, nil
-	case j.opts.Reading == "" && declared.Status == roster.Complete:
+	case j.opts.Reading == "" && declared.Status == roster.Complete && !j.restsOnList(declared):
 		return declared, nil
 	case j.opts.Reading == "" && declared.Status == roster.Absent && slices.ContainsFunc(declared.Gaps, needsNetwork):
 		return declared, nil // it only relays another server
@@ -121,6 +121,9 @@ func (j *job) climb(ctx context.Context) (*roster.Roster, error) {
 	if err != nil {
 		return nil, err
 	}
+	if answer.Served == nil && j.opts.Reading == "" && j.restsOnList(declared) {
+		return declared, nil
+	}
 	if answer.Served == nil {
 		declared.Gaps = append(declared.Gaps, roster.Gap{Reason: "the emulator got no answer: " + answer.Failure})
 		declared.Hint = answer.Hint
@@ -129,6 +132,12 @@ func (j *job) climb(ctx context.Context) (*roster.Roster, error) {
 	live.Compare(answer.Served, declared, j.image.Root.Reference.Tag)
 	adopt(answer.Served, declared)
 	return answer.Served, nil
+}
+
+// restsOnList reports whether a roster is a named list that the user did not ask
+// for. That is the author's word, so a server that answers is believed instead.
+func (j *job) restsOnList(r *roster.Roster) bool {
+	return r.IsNamedList() && j.opts.Marker == "" && j.opts.File == ""
 }
 
 func (j *job) readSource(ctx context.Context) (declared *roster.Roster, err error) {
@@ -229,6 +238,9 @@ func failure(err error) answer {
 // adopt adds to an emulated roster what only the source can tell.
 func adopt(served, declared *roster.Roster) {
 	served.NamedList, served.Server.Source, served.Server.Libraries = declared.NamedList, declared.Server.Source, declared.Server.Libraries
+	if served.NamedList != nil {
+		served.NamedList.Adopted = false
+	}
 	listed := nameSet(served.Tools, served.PossibleTools)
 	for _, tool := range declared.OptionalTools {
 		if !listed[tool.Name] {

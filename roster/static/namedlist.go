@@ -27,7 +27,7 @@ var (
 )
 
 // addNamedList looks for the list in the file that opts name, or else in the
-// files that ran. Only with a marker, or without a server, does it search the
+// files that ran. Only where the list would be the roster does it search the
 // image.
 func addNamedList(ctx context.Context, r *roster.Roster, image *imagefs.FS, plan *launch.Plan, ran survey.Coverage, opts Options) error {
 	marker := cmp.Or(opts.Marker, DefaultMarker)
@@ -58,19 +58,14 @@ func addNamedList(ctx context.Context, r *roster.Roster, image *imagefs.FS, plan
 		}
 		lists = namedLists(files, marker)
 	}
-	// Unless the user vouches for it, a list is only a claim, and the server is asked.
-	vouched := opts.Marker != "" || opts.File != "" && noServer
 	lists = slices.CompactFunc(lists, func(a, b *roster.NamedList) bool { return slices.Equal(a.Names, b.Names) })
 	switch {
 	case len(lists) == 1:
 		r.NamedList = lists[0]
-		if vouched {
+		if opts.Marker != "" || noServer {
 			adopt(r)
-		} else if noServer {
-			source := r.NamedList.Source
-			r.Gaps = append(r.Gaps, roster.Gap{Path: source.Path, Line: source.Line, Reason: "a list only claims tools; --marker " + marker + " takes it as the roster"})
 		}
-	case len(lists) > 1 && vouched:
+	case len(lists) > 1 && (opts.Marker != "" || noServer):
 		var paths []string
 		for _, list := range lists {
 			paths = append(paths, list.Source.Path)
@@ -92,7 +87,7 @@ func withoutTools(r *roster.Roster) *roster.Roster {
 // adopt makes the named list the roster.
 func adopt(r *roster.Roster) {
 	*r = *withoutTools(r)
-	r.Status, r.Tools = roster.Complete, []roster.Tool{}
+	r.Status, r.Tools, r.NamedList.Adopted = roster.Complete, []roster.Tool{}, true
 	r.Assumptions = append(r.Assumptions, r.NamedList.Marker+" names exactly the tools that are served")
 	seen := map[string]bool{}
 	for _, name := range r.NamedList.Names {

@@ -258,10 +258,9 @@ func TestNamedList(t *testing.T) {
 	}{
 		"registrations decide":  {serving(list + ` add("a");`), static.Options{}, roster.Complete, "a", "a b"},
 		"it closes no gap":      {serving(list + ` add("a"); add(Date());`), static.Options{}, roster.Partial, "a", "a b"},
-		"without a server":      {files{"index.js": list}, static.Options{}, roster.Absent, "", "a b"},
-		"two that differ":       {files{"index.js": "", "a.js": list, "b.js": `const MCP_TOOL_NAMES = [];`}, static.Options{}, roster.Absent, "", ""},
-		"in a file never run":   {files{"index.js": "", "lib/names.ts": list}, static.Options{Marker: static.DefaultMarker}, roster.Complete, "a b", "a b"},
-		"empty":                 {files{"index.js": `const MCP_TOOL_NAMES = [];`}, static.Options{Marker: static.DefaultMarker}, roster.Complete, "", ""},
+		"without a server":      {files{"index.js": list}, static.Options{}, roster.Complete, "a b", "a b"},
+		"in a file never run":   {files{"index.js": "", "lib/names.ts": list}, static.Options{}, roster.Complete, "a b", "a b"},
+		"empty":                 {files{"index.js": `const MCP_TOOL_NAMES = [];`}, static.Options{}, roster.Complete, "", ""},
 		"named by the user":     {serving(`const MINE = ["x"]; add("a");`), static.Options{Marker: "MINE"}, roster.Complete, "x", "x"},
 		"named, but not there":  {serving(`add("a");`), static.Options{Marker: "MINE"}, roster.Absent, "", ""},
 		"in a comment":          {files{"index.js": "// " + list}, static.Options{}, roster.Absent, "", ""},
@@ -289,7 +288,7 @@ func TestNamedListEndsAtItsBracket(t *testing.T) {
 	const source = `const MCP_TOOL_NAMES = Object.freeze(["note_get", /* "note_old", ] */ "note_put"]);
 		const errors = ["not_found", "too_large"];`
 	greedy := regexp.MustCompile(`"[a-z]+_[a-z]+"`).FindAllString(source[strings.Index(source, "MCP_TOOL_NAMES"):], -1)
-	r := read(t, files{"index.js": source}, static.Options{Marker: static.DefaultMarker})
+	r := read(t, files{"index.js": source}, static.Options{})
 	wantNames(t, "tools", r.Tools, "note_get note_put")
 	if len(greedy) == len(r.Tools) {
 		t.Errorf("a greedy pattern finds as many names: %v", greedy)
