@@ -95,7 +95,7 @@ func Read(ctx context.Context, fsys fs.FS, config v1.ImageConfig, opts Options) 
 		r.Gaps = append(r.Gaps, *refused)
 	}
 	// The program may not be the one that was read, or may find other files.
-	if (refused != nil || len(plan.Gaps) > 0) && r.Status != roster.Absent && !r.IsNamedList() {
+	if (refused != nil || len(plan.Gaps) > 0 && !r.IsNamedList()) && r.Status != roster.Absent {
 		r.Status, r.OptionalComplete = roster.Partial, false
 		r.PossibleTools, r.Tools = append(r.Tools, r.PossibleTools...), []roster.Tool{}
 	}
