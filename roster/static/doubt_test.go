@@ -66,12 +66,12 @@ func TestStartUpScripts(t *testing.T) {
 	program := serving(`import fs from "fs"; import "dotenv/config"; add("a");
 		if (fs.existsSync("flag") || process.env.MORE || process.env.npm_package_config_more) add("b");`).with("other", "")
 	for script, want := range map[string]string{
-		`mkdir -p logs /app; date > logs/t; chown -R node .; node --version; cp other logs`: "complete [a] []",
-		`cp other flag`:                       "partial [a] [b]",
+		`mkdir -p logs /app; date > logs/t; chown -R node .; node --version; curl -o /dev/null x`: "complete [a] []",
+		`cp other flag`:                       "partial [] [a]",
 		`touch "/app/$(date)"`:                "partial [] [a b]",
 		`echo MORE=1 >> .env`:                 "partial [a] [b]",
 		`sed -i s/a/c/ index.js`:              "partial [] [a]",
-		`curl -sSo flag "$URL"`:               "partial [a] [b]",
+		`curl -sSo flag "$URL"`:               "partial [] [a]",
 		`node other`:                          "partial [] [a]",
 		`[ -f /.dockerenv ] && export MORE=1`: "partial [a] [b]",
 		`export npm_lifecycle_event=start`:    "partial [a] [b]",

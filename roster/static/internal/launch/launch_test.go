@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -70,15 +71,13 @@ func TestCommands(t *testing.T) {
 		"vars.env":                             "# note\nexport X='a b'\n",
 		"main.py":                              "",
 		"pyproject.toml":                       "[project.scripts]\nown = 'own.cli:main'\n",
-		"fastmcp.json":                         `{"source": {"path": "main.py", "entrypoint": "app"}}`,
 		".venv/bin/installed":                  "#!/app/.venv/bin/python\n",
 		"/usr/bin/moved":                       "#!/bin/sh\n'''exec' \"$(dirname -- \"$(realpath -- \"$0\")\")\"/'python' \"$0\" \"$@\"\n' '''\nimport sys\nsys.exit(main())\n",
 		"/root/.local/share/uv/tools/kept/bin/kept": "#!/usr/bin/python3\n",
 		"/usr/bin/native": "\x7fELF",
 		"/usr/bin/loop":   "#!/usr/bin/loop\n",
-		"/usr/lib/node_modules/global/package.json":  `{"bin": "x.js"}`,
-		"/usr/lib/node_modules/global/x.js":          "#!/usr/bin/env -S node --no-warnings\n",
-		"/opt/conda/envs/work/bin/from-conda-prefix": "#!/usr/bin/python3\n",
+		"/usr/lib/node_modules/global/package.json": `{"bin": "x.js"}`,
+		"/usr/lib/node_modules/global/x.js":         "#!/usr/bin/env -S node --no-warnings\n",
 	}.tree()
 	for command, want := range map[string]string{
 		"":                            "unknown gap: the image names no command to start",
@@ -114,9 +113,8 @@ func TestCommands(t *testing.T) {
 		"uvx kept":                                           "python /root/.local/share/uv/tools/kept/bin/kept",
 		"uvx other":                                          "download gap: the image downloads other at start-up, so its digest does not pin the server",
 		"poetry run python -m own":                           "python -m own",
-		"conda run -n work from-conda-prefix":                "python /opt/conda/envs/work/bin/from-conda-prefix",
 		"fastmcp run main.py:srv -t http -- x":               "python /app/main.py serve(srv) [x]",
-		"fastmcp run":                                        "python /app/main.py serve(app)",
+		"fastmcp run":                                        "unknown gap: fastmcp takes its server from a configuration, which is not read",
 		"uv run mcp run main.py":                             "python /app/main.py serve()",
 		"python -m uvicorn --host ::  own.web:app --port 80": "python -m own.web serve(app)",
 		"native x":        "compiled /usr/bin/native [x] gap: /usr/bin/native is a compiled program",
@@ -165,6 +163,9 @@ func TestScripts(t *testing.T) {
 		`export X=0; ((X += 1)); node a`:                                      "node /app/a X=?",
 		`printf -v X %s 1; node a`:                                            "node /app/a gap: printf runs before the server, and may change what that reads",
 		`awk 'BEGIN { print > "a" }'; node a`:                                 "node /app/a gap: awk runs before the server, and may change what that reads",
+		`(false || exit 1) || export X=failed; node a`:                        "node /app/a X=failed",
+		`f() { if false; then return 1; fi; }; f && export X=1; node a`:       "node /app/a X=1",
+		`export X=${BASH_REMATCH[1]}; node a`:                                 "node /app/a X=?",
 		`f() { f; f; }; f`:                                                    "unknown gap: the start-up script starts no server gap: the start-up script is too deeply nested or too long to follow",
 		`if [ "${1#-}" != "$1" ] || [ -z "$(command -v "$1")" ]; then set -- node "$@"; fi; exec "$@"`: "node /app/one [two words]",
 	} {
@@ -247,7 +248,7 @@ func FuzzScript(f *testing.F) {
 	f.Add(`A=(a); for x in "$@"; do case $x in -*) shift;; esac; done; [[ -f a ]] && exec node "${A[@]}" $(pwd)`)
 	f.Add("export X='a\nb' # c\nnpm start")
 	f.Fuzz(func(t *testing.T, script string) {
-		ParseDotenv(script)
+		_ = maps.Collect(ParseDotenv(script))
 		p := resolveIn(files{"start.sh": script}.tree(), "sh", "start.sh", "-x")
 		if p.Kind != JavaScript && p.Kind != Python && len(p.Gaps) == 0 {
 			t.Error("neither an entry nor a gap")
@@ -257,7 +258,7 @@ func FuzzScript(f *testing.F) {
 
 func TestParseDotenv(t *testing.T) {
 	const text = "\ufeff# note\r\nexport A = 1 # one\r\nB=\"two\nlines\\n\" # 2\nC='x # y'\nD=\nE=a#b\nF=$A\nG: 1\n#H=1\nI=\"open"
-	got := strings.ReplaceAll(fmt.Sprintf("%q", ParseDotenv(text)), `\x00`, "?")
+	got := strings.ReplaceAll(fmt.Sprintf("%q", maps.Collect(ParseDotenv(text))), `\x00`, "?")
 	if want := `map["A":"1" "B":"two\nlines\n" "C":"x # y" "D":"" "E":"?" "F":"?" "G":"?" "I":"?"]`; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

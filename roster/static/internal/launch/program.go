@@ -40,19 +40,15 @@ func launcherFor(program string) launcher {
 		return (*resolver).npm
 	case "npx", "bunx", "pnpx":
 		return (*resolver).npx
-	case "pypy", "pypy3":
-		return (*resolver).python
 	case "uv":
 		return (*resolver).uv
 	case "uvx", "pipx":
 		return (*resolver).uvx
-	case "poetry", "pdm", "pipenv", "hatch", "rye":
+	case "poetry", "pdm":
 		return (*resolver).poetry
-	case "conda", "mamba", "micromamba":
-		return (*resolver).conda
 	case "fastmcp", "mcp":
 		return (*resolver).sdkRunner
-	case "uvicorn", "gunicorn", "hypercorn", "daphne":
+	case "uvicorn", "gunicorn":
 		return (*resolver).asgiRunner
 	case "java", "dotnet":
 		return func(_ *resolver, c command) *Plan { return c.stop(Compiled, "the server is compiled for %s", name) }

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -63,7 +62,7 @@ func (r *resolver) python(c command) *Plan {
 	case 'c':
 		p.Source = args[0]
 	case 'm':
-		if runners := []string{"uvicorn", "gunicorn", "hypercorn", "fastmcp", "uv", "poetry"}; slices.Contains(runners, args[0]) {
+		if runners := []string{"uvicorn", "gunicorn", "fastmcp", "uv", "poetry"}; slices.Contains(runners, args[0]) {
 			if dir := path.Dir(c.argv[0]); dir != "." {
 				c = c.withPath(c.abs(dir))
 			}
@@ -203,9 +202,6 @@ func (r *resolver) poetry(c command) *Plan {
 	_, rest = parseOptions(rest[1:], "")
 	shared := cmp.Or(c.env["POETRY_VIRTUALENVS_PATH"],
 		cmp.Or(c.env["POETRY_CACHE_DIR"], c.env["HOME"]+"/.cache/pypoetry")+"/virtualenvs")
-	if path.Base(c.argv[0]) == "pipenv" {
-		shared, c = cmp.Or(c.env["WORKON_HOME"], c.env["HOME"]+"/.local/share/virtualenvs"), r.envFile(c, ".env")
-	}
 	venv := ".venv"
 	if found, ok := r.fs.First(c.abs(venv)+"/", shared+"/"); ok && found == shared+"/" {
 		entries, _ := r.fs.PeekList(shared)
@@ -216,19 +212,6 @@ func (r *resolver) poetry(c command) *Plan {
 		}
 	}
 	return r.inProject(c.run(rest...), c.abs(flags.get("-P", "--project")), venv)
-}
-
-func (r *resolver) conda(c command) *Plan {
-	if len(c.argv) < 2 || c.argv[1] != "run" {
-		return c.stop(Unknown, "the image starts %s without a program to run", c.argv[0])
-	}
-	flags, rest := parseOptions(c.argv[2:], "-n --name -p --prefix --cwd")
-	prefix := cmp.Or(c.env["MAMBA_ROOT_PREFIX"], "/opt/conda")
-	if name := flags.get("-n", "--name"); name != "" && name != "base" {
-		prefix += "/envs/" + name
-	}
-	c.dir = c.abs(flags.get("--cwd"))
-	return r.resolve(c.withPath(cmp.Or(flags.get("-p", "--prefix"), prefix) + "/bin").run(rest...))
 }
 
 // runnerPlan returns a plan for a runner that is installed beside its Python.
@@ -246,10 +229,10 @@ func (r *resolver) sdkRunner(c command) *Plan {
 	before, args := cutDashes(c.argv[2:])
 	flags, operands := parseMixed(before, "-t --transport --host -p --port --path -l --log-level --python --with "+
 		"--with-requirements --project")
-	target := "fastmcp.json"
-	if len(operands) > 0 {
-		target = operands[0]
+	if len(operands) == 0 || path.Ext(operands[0]) == ".json" {
+		return c.stop(Unknown, "%s takes its server from a configuration, which is not read", c.argv[0])
 	}
+	target := operands[0]
 	if !Known(target) || strings.Contains(target, "://") {
 		return c.stop(Unknown, "%s relays a server that is not in the image", c.argv[0])
 	}
@@ -258,22 +241,6 @@ func (r *resolver) sdkRunner(c command) *Plan {
 	}
 	file, object, _ := strings.Cut(target, ":")
 	file = c.abs(file)
-	if path.Ext(file) == ".json" {
-		var config struct {
-			Source     struct{ Path, Entrypoint string }
-			Deployment struct{ Env map[string]string }
-		}
-		if data, err := r.fs.Read(file); err != nil || json.Unmarshal(data, &config) != nil || config.Source.Path == "" {
-			return c.stop(Unknown, "%s does not name the source of a server", file)
-		}
-		for name, value := range config.Deployment.Env {
-			if strings.Contains(value, "${") {
-				value = Unread
-			}
-			c = c.with(name, value)
-		}
-		file, object = imagefs.Abs(path.Dir(file), config.Source.Path), config.Source.Entrypoint
-	}
 	if path.Ext(file) != ".py" {
 		return r.program(c) // another program of that name
 	}
@@ -289,6 +256,9 @@ func (r *resolver) asgiRunner(c command) *Plan {
 		module, object, ok := strings.Cut(operand, ":")
 		if !ok || !Known(operand) {
 			continue
+		}
+		if _, found := r.fs.First(c.abs("gunicorn.conf.py")); found || flags.has("-c", "--config", "-e", "--env") {
+			return c.stop(Unknown, "%s has a configuration, which is not read", c.argv[0])
 		}
 		c.dir = c.abs(flags.get("--chdir"))
 		if flags.has("--env-file") {

@@ -56,6 +56,14 @@ func (s *state) clone() *state {
 	return &c
 }
 
+// with sets the status of a state, which may be nil.
+func (s *state) with(status truth) *state {
+	if s != nil {
+		s.status = status
+	}
+	return s
+}
+
 // needed returns the variables that may have to be set for the checks to pass.
 func (s *state) needed() map[string]bool {
 	if s == nil || !s.failed {
@@ -95,6 +103,7 @@ type shell struct {
 	inline    bool // the script is not a file of its own, so it has no lines
 	functions map[string]*syntax.Stmt
 	locals    []*syntax.Assign // of the running function
+	subshells int              // that are running
 	// These collect the states that jumped.
 	ended, returned, broke, continued *state
 	ran, background                   []*command
@@ -328,9 +337,11 @@ func (sh *shell) command(s *state, cmd syntax.Command) *state {
 func (sh *shell) subshell(s *state, list ...*syntax.Stmt) *state {
 	ended := sh.ended
 	sh.ended = nil
+	sh.subshells++
 	if end := join(sh.list(s.clone(), list), sh.ended); end != nil {
 		s.status, s.last = end.status, end.last
 	}
+	sh.subshells--
 	sh.ended = ended
 	return s
 }
@@ -349,7 +360,10 @@ func (sh *shell) binary(s *state, cmd *syntax.BinaryCmd) *state {
 	sh.stdout = &strings.Builder{}
 	s = sh.subshell(s, cmd.X)
 	sh.stdin, sh.stdout = sh.stdout.String(), stdout
-	s = sh.subshell(s, cmd.Y)
+	first := s.status
+	if s = sh.subshell(s, cmd.Y); first == no && s.status == yes {
+		s.status = maybe // it depends on pipefail
+	}
 	sh.stdin = stdin
 	return s
 }

@@ -118,7 +118,7 @@ func (sh *shell) enter(s *state, args []string, run func(*state) *state) *state 
 func (sh *shell) builtin(s *state, name string, args []string) (*state, bool) {
 	first := strings.Join(args[:min(1, len(args))], "")
 	switch name {
-	case ":", "true", "trap", "umask", "ulimit", "wait", "hash", "shopt":
+	case ":", "true", "trap", "umask", "ulimit", "wait", "hash":
 	case "false":
 		s.status = no
 	case "[", "test":
@@ -158,19 +158,19 @@ func (sh *shell) builtin(s *state, name string, args []string) (*state, bool) {
 		}
 		s.open = true
 	case ".", "source":
-		return sh.include(s, first), true
-	case "exit":
-		s.failed = s.failed || first != "" && first != "0" && Known(first)
-		if s.failed {
-			return s, true
-		}
-		sh.ended, s = join(sh.ended, s), nil
-	case "return":
-		s.status = maybe
-		if first != "" && Known(first) {
+		return sh.include(s, first, args[min(1, len(args)):]), true
+	case "exit", "return":
+		if s.status = maybe; first != "" && Known(first) {
 			s.status = truthOf(first == "0")
 		}
-		sh.returned, s = join(sh.returned, s), nil
+		switch {
+		case name == "return":
+			sh.returned, s = join(sh.returned, s), nil
+		case sh.subshells == 0 && (s.failed || s.status == no):
+			s.failed, s.status = true, yes
+		default:
+			sh.ended, s = join(sh.ended, s), nil
+		}
 	case "break":
 		sh.broke, s = join(sh.broke, s), nil
 	case "continue":
@@ -202,7 +202,7 @@ func (s *state) setOptions(args []string) {
 }
 
 // include runs another file in the same shell.
-func (sh *shell) include(s *state, name string) *state {
+func (sh *shell) include(s *state, name string, args []string) *state {
 	file := imagefs.Abs(s.dir, name)
 	if venv, ok := strings.CutSuffix(file, "/bin/activate"); ok {
 		s.vars["VIRTUAL_ENV"], s.vars["PATH"] = venv, venv+"/bin:"+s.vars["PATH"]
@@ -221,7 +221,10 @@ func (sh *shell) include(s *state, name string) *state {
 	origin, inline := sh.origin, sh.inline
 	defer func() { sh.origin, sh.inline = origin, inline }()
 	sh.origin.Path, sh.inline = file, false
-	return sh.enter(s, nil, func(s *state) *state { return sh.source(s, string(data)) })
+	if len(args) == 0 {
+		args = nil // it sees those of the script
+	}
+	return sh.enter(s, args, func(s *state) *state { return sh.source(s, string(data)) })
 }
 
 // output returns what a command prints, for those that scripts use to find

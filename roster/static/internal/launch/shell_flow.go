@@ -22,7 +22,7 @@ func (sh *shell) loop(s *state, body []*syntax.Stmt, next func(*state, int) *sta
 		s = sh.list(s, body)
 		s = join(s, sh.continued)
 	}
-	return join(s, sh.broke)
+	return join(s, sh.broke).with(maybe)
 }
 
 func (sh *shell) whileClause(s *state, cmd *syntax.WhileClause) *state {
@@ -67,7 +67,7 @@ func (sh *shell) forClause(s *state, cmd *syntax.ForClause) *state {
 
 func (sh *shell) ifClause(s *state, cmd *syntax.IfClause) *state {
 	if cmd == nil || s == nil {
-		return s
+		return s.with(yes)
 	}
 	if len(cmd.Cond) == 0 {
 		return sh.list(s, cmd.Then)
@@ -116,7 +116,7 @@ func (sh *shell) caseClause(s *state, cmd *syntax.CaseClause) *state {
 		if matched != nil && item.Op != syntax.Break {
 			return sh.giveUp("has a case that falls through")
 		}
-		after = join(after, sh.list(matched, item.Stmts))
+		after = join(after, sh.list(matched.with(yes), item.Stmts))
 	}
-	return join(after, s)
+	return join(after, s.with(yes))
 }

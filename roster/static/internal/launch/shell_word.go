@@ -24,6 +24,10 @@ const (
 	elementMark = "\uf8f1"
 )
 
+// shellVariables are set by a shell itself.
+var shellVariables = strings.Fields("? $ ! - _ EUID FUNCNAME GROUPS HOSTNAME HOSTTYPE LINENO MACHTYPE OLDPWD OPTARG OPTIND OSTYPE " +
+	"PIPESTATUS PPID RANDOM REPLY SECONDS SHELL SHLVL UID")
+
 func (s *state) set(name, value string) {
 	if len(value) > maxValue {
 		value = Unread
@@ -67,7 +71,7 @@ func (e environ) Get(name string) expand.Variable {
 		value, ok = elementMark+e.args[0], true
 	case name == "?" && e.status == yes:
 		value, ok = "0", true
-	case !ok && name != "IFS" && (e.open || slices.Contains([]string{"?", "$", "!", "RANDOM", "UID", "EUID", "HOSTNAME"}, name)):
+	case !ok && name != "IFS" && (e.open || strings.HasPrefix(name, "BASH") || slices.Contains(shellVariables, name)):
 		value, ok = Unread, true
 	}
 	if !ok {
@@ -105,6 +109,9 @@ func (sh *shell) config(s *state) *expand.Config {
 		},
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return unreadMark, nil },
 		ReadDir2: func(dir string) ([]fs.DirEntry, error) {
+			if sh.fs.TouchedBelow(dir) {
+				sh.giveUp("lists a folder that it has changed")
+			}
 			if entries, ok := sh.fs.List(dir); ok {
 				return entries, nil
 			}
@@ -126,6 +133,9 @@ func computed(s *state, word *syntax.Word) bool {
 			found = found || strings.Contains(node.Value, "{") && (strings.Contains(node.Value, "..") || strings.Count(node.Value, "{") > 4)
 		case *syntax.ParamExp:
 			parts++
+			if node.Param != nil && (node.Index != nil || node.Excl) {
+				found = found || environ{s}.Get(node.Param.Value).Str == unreadMark
+			}
 			if node.Param != nil && (node.Length || node.Slice != nil || node.Repl != nil || node.Exp != nil) {
 				value := environ{s}.Get(node.Param.Value).String()
 				found = found || strings.Contains(value, unreadMark) || node.Repl != nil && len(value) > 1<<10

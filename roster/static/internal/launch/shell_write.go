@@ -1,8 +1,8 @@
 package launch
 
 import (
-	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,12 +12,13 @@ import (
 )
 
 // utilities are never the server, and change no file that they do not name.
-var utilities = strings.Fields("awk base64 basename cat chgrp chmod chown cp curl cut date df dig dirname env envsubst find getent grep groupmod head " +
-	"hostname id install jq kill ln logger ls mkdir mktemp mv nc openssl pg_isready pgrep ping printenv ps pwd readlink realpath rm sed seq " +
-	"sleep sort stat tail tee touch tr uname update-ca-certificates usermod wc wget which whoami xargs Xvfb")
+var utilities = strings.Fields("awk base64 basename cat chgrp chmod chown curl cut date df dig dirname env envsubst find getent grep groupmod head " +
+	"hostname id jq kill logger ls mkdir mktemp nc openssl pg_isready pgrep ping printenv ps pwd readlink realpath rm sed seq " +
+	"sleep sort stat tail tee touch tr uname update-ca-certificates usermod wc which whoami xargs Xvfb")
 
-// escapes are the signs, in a command line, that a utility runs or writes more.
-var escapes = map[string][]string{"env": {" "}, "xargs": {" "}, "find": {" -delete", " -exec"}, "awk": {">", "|", "system", " -f", " -i"}}
+// doesMore matches the command lines with which a utility runs or writes something.
+var doesMore = regexp.MustCompile(`^(?s)(env |xargs |find .*-(delete|exec|fprint)|awk .*([>|]|system|-[fi])|` +
+	`sed( .*)? (-\w*i|--in-place)|(curl|sort|openssl)( .*)? (-\w*[oO]|--output|--remote-name))`)
 
 // isUtility also holds of a program that only prints its version.
 func isUtility(argv []string) bool {
@@ -25,8 +26,8 @@ func isUtility(argv []string) bool {
 	if len(argv) == 2 && argv[1] == "--version" && launcherFor(name) != nil {
 		return true
 	}
-	doesMore := slices.ContainsFunc(escapes[name], func(sign string) bool { return strings.Contains(strings.Join(argv, " "), sign) })
-	return slices.Contains(utilities, name) && !doesMore
+	line := strings.Join(append([]string{name}, argv[1:]...), " ")
+	return slices.Contains(utilities, name) && !doesMore.MatchString(strings.ReplaceAll(line, "-o /dev/null", ""))
 }
 
 // touch notes that a script changes what is at a path, or below it.
@@ -40,15 +41,6 @@ func (sh *shell) touch(s *state, name string) {
 	sh.fs.Touch(known)
 }
 
-// peek returns what is known to be at a path, or nil.
-func (sh *shell) peek(s *state, name string) (info fs.FileInfo) {
-	name = imagefs.Abs(s.dir, name)
-	if !sh.fs.Unsettled(name) {
-		info, _ = sh.fs.Peek(name)
-	}
-	return info
-}
-
 // redirect notes the file that a statement's output goes to.
 func (sh *shell) redirect(s *state, r *syntax.Redirect) {
 	if op := r.Op.String(); strings.Contains(op, ">") && op != ">&" {
@@ -58,54 +50,19 @@ func (sh *shell) redirect(s *state, r *syntax.Redirect) {
 
 // written returns the paths that a utility may change.
 func (sh *shell) written(s *state, argv []string) []string {
-	name := path.Base(argv[0])
-	switch name {
-	case "cp", "install", "ln", "mv":
-		return sh.copied(s, argv)
+	_, operands := parseMixed(argv[1:], "-m")
+	switch path.Base(argv[0]) {
 	case "mkdir", "touch":
-		_, operands := parseMixed(argv[1:], "-m")
 		return slices.DeleteFunc(operands, func(operand string) bool {
-			return sh.peek(s, operand) != nil
-		})
-	case "sed":
-		flags, operands := parseMixed(argv[1:], "-e -f")
-		if slices.ContainsFunc(flags, func(o option) bool { return strings.Contains(o.name, "i") }) {
-			return operands
-		}
-	case "rm", "tee":
-		_, operands := parseMixed(argv[1:], "")
-		return operands
-	case "curl", "wget", "sort", "openssl":
-		for i, arg := range argv[1:] {
-			// The flag may end a cluster, as in -sSo.
-			output := arg == "-out" || arg == "--output" || strings.HasPrefix(arg, "-") && strings.ContainsAny(arg[len(arg)-1:], "oO")
-			if output && name == "curl" && strings.HasSuffix(arg, "O") {
-				return []string{"."}
-			} else if output && i+2 < len(argv) {
-				return argv[i+2 : i+3]
+			name := imagefs.Abs(s.dir, operand)
+			if sh.fs.Unsettled(name) {
+				return true
 			}
-		}
-		if name == "wget" && !slices.ContainsFunc(argv, func(arg string) bool { return arg == "--spider" || strings.HasSuffix(arg, "O-") }) {
-			return []string{"."}
-		}
+			_, exists := sh.fs.Peek(name)
+			return exists
+		})
+	case "rm", "tee":
+		return operands
 	}
 	return nil
-}
-
-func (sh *shell) copied(s *state, argv []string) (paths []string) {
-	flags, operands := parseMixed(argv[1:], "-m -o -g")
-	if len(operands) < 2 || flags.has("-t", "-T", "-d") {
-		return append(operands, ".")
-	}
-	sources, target := operands[:len(operands)-1], operands[len(operands)-1]
-	if path.Base(argv[0]) == "mv" {
-		paths = slices.Clone(sources)
-	}
-	if info := sh.peek(s, target); info == nil || !info.IsDir() {
-		return append(paths, target)
-	}
-	for _, source := range sources {
-		paths = append(paths, target+"/"+path.Base(source))
-	}
-	return paths
 }

@@ -282,9 +282,8 @@ func (p *Process) Changed(name string) cond.Cond {
 // Dotenv fills a new object with the variables in the text of a .env file.
 func (p *Process) Dotenv(text string, into *eval.Object) *eval.Object {
 	p.m.Spend(len(text))
-	values := launch.ParseDotenv(text)
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		into.Put(name, p.Text(values[name], "the value of "+name+" in a .env file"))
+	for name, value := range launch.ParseDotenv(text) {
+		into.Put(name, p.Text(value, "the value of "+name+" in a .env file"))
 	}
 	return into
 }

@@ -1,10 +1,6 @@
 package pyparse
 
-import (
-	"slices"
-
-	"github.com/rollcall/rollcall/roster/static/internal/ir"
-)
+import "github.com/rollcall/rollcall/roster/static/internal/ir"
 
 // A pattern returns the test that subject matches it, which also binds its
 // captures. The subject must be free of effects, as it may be used many times.
@@ -33,7 +29,7 @@ func (p *parser) match() ir.Stmt {
 	for next := &body.List[1]; p.at("case"); {
 		p.deepen()
 		p.advance()
-		s := &ir.If{Test: p.sequencePattern(false)(subject)}
+		s := &ir.If{Test: p.patterns(tColon, false)(subject)}
 		if p.accept(tIf) {
 			s.Test = and(s.Test, p.expression())
 		}
@@ -79,15 +75,11 @@ func (p *parser) pattern() pattern {
 func (p *parser) closedPattern() pattern {
 	switch {
 	case p.accept(tOpenParen):
-		inner := p.sequencePattern(p.kind == tCloseParen)
-		p.expect(tCloseParen)
-		return inner
+		return p.patterns(tCloseParen, false)
 	case p.accept(tOpenBracket):
-		inner := p.sequencePattern(true)
-		p.expect(tCloseBracket)
-		return inner
+		return p.patterns(tCloseBracket, true)
 	case p.accept(tOpenBrace):
-		return p.mappingPattern()
+		return p.patterns(tCloseBrace, true)
 	case p.kind == tName && p.peek(1) != tDot && p.peek(1) != tOpenParen:
 		return p.capture(p.name())
 	}
@@ -97,7 +89,7 @@ func (p *parser) closedPattern() pattern {
 	}
 	value := p.patternValue()
 	if p.accept(tOpenParen) {
-		return p.classPattern(value)
+		return p.patterns(tCloseParen, true)
 	}
 	return func(subject ir.Expr) ir.Expr { return &ir.Binary{Op: op, X: subject, Y: value} }
 }
@@ -115,102 +107,36 @@ func (p *parser) patternValue() ir.Expr {
 	return x
 }
 
-// sequencePattern reads patterns between commas. One alone stands for itself
-// unless always is set.
-func (p *parser) sequencePattern(always bool) pattern {
-	var elements []pattern
-	pos, star := p.pos, -1
-	for p.kind.startsExpression() {
-		if star < 0 && p.accept(tStar) {
-			star = len(elements)
+// patterns reads those of a sequence, a mapping or a class, or one that stands alone.
+// A structure is not taken apart, since servers do that only in their handlers.
+func (p *parser) patterns(closing kind, structure bool) pattern {
+	var parts []pattern
+	pos := p.pos
+	for p.kind.startsExpression() || p.kind == tPower {
+		if p.peek(1) == tEquals {
+			p.identifier()
+			p.advance()
 		}
-		if elements = append(elements, p.pattern()); !p.accept(tComma) {
-			break
-		}
-		always = true
-	}
-	if !always && star < 0 {
-		if elements == nil {
-			p.unexpected()
-		}
-		return elements[0]
-	}
-	return func(subject ir.Expr) ir.Expr {
-		n := len(elements)
-		test := intrinsic(pos, MatchSequence, subject, constant(n-min(star+1, 1)), constant(star >= 0))
-		for i, element := range elements {
-			var key ir.Expr = constant(i)
-			switch {
-			case i == star && i == n-1:
-				key = intrinsic(pos, Slice, key, none(), none())
-			case i == star:
-				key = intrinsic(pos, Slice, key, constant(i+1-n), none())
-			case i > star && star >= 0:
-				key = constant(i - n)
-			}
-			test = and(test, element(&ir.Index{X: subject, Key: key}))
-		}
-		return test
-	}
-}
-
-func (p *parser) mappingPattern() pattern {
-	var (
-		keys   []ir.Expr
-		values []pattern
-		rest   pattern
-		pos    = p.pos
-	)
-	for p.kind != tCloseBrace {
-		if p.accept(tPower) {
-			rest = p.capture(p.name())
-		} else {
-			keys = append(keys, p.patternValue())
-			p.expect(tColon)
-			values = append(values, p.pattern())
+		structure = p.accept(tStar) || p.accept(tPower) || structure
+		parts = append(parts, p.pattern())
+		if closing == tCloseBrace && p.accept(tColon) {
+			parts = append(parts, p.pattern())
 		}
 		if !p.accept(tComma) {
 			break
 		}
+		structure = true
 	}
-	p.expect(tCloseBrace)
+	if closing != tColon {
+		p.expect(closing)
+	}
+	if !structure && parts != nil {
+		return parts[0]
+	}
 	return func(subject ir.Expr) ir.Expr {
-		test := intrinsic(pos, MatchMapping, subject)
-		for i, key := range keys {
-			test = and(test, and(&ir.Binary{Op: "in", X: key, Y: subject}, values[i](&ir.Index{X: subject, Key: key})))
-		}
-		if rest != nil {
-			test = and(test, rest(intrinsic(pos, MatchRest, slices.Insert(keys, 0, subject)...)))
-		}
-		return test
-	}
-}
-
-func (p *parser) classPattern(class ir.Expr) pattern {
-	var (
-		names  []string // empty for a positional pattern
-		values []pattern
-		pos    = p.pos
-	)
-	for p.kind != tCloseParen {
-		name := ""
-		if p.peek(1) == tEquals {
-			name = p.identifier()
-			p.advance()
-		}
-		if names, values = append(names, name), append(values, p.pattern()); !p.accept(tComma) {
-			break
-		}
-	}
-	p.expect(tCloseParen)
-	return func(subject ir.Expr) ir.Expr {
-		test := intrinsic(pos, MatchClass, subject, class)
-		for i, name := range names {
-			attribute := intrinsic(pos, MatchArgument, subject, class, constant(i))
-			if name != "" {
-				attribute = &ir.Member{X: subject, Name: name}
-			}
-			test = and(test, values[i](attribute))
+		test := intrinsic(pos, MatchStructure)
+		for _, part := range parts {
+			test = and(test, part(subject))
 		}
 		return test
 	}

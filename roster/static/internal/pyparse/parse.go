@@ -52,11 +52,7 @@ const (
 	Iterable = "iterable" // what a loop runs over: yields its iterator if it has its own
 	Unpack   = "unpack"   // value, number of targets, whether one more is starred: yields it as a sequence
 
-	MatchSequence = "match sequence" // subject, number of patterns, whether more may follow
-	MatchMapping  = "match mapping"  // subject
-	MatchClass    = "match class"    // subject, class
-	MatchArgument = "match argument" // subject, class, position: yields that attribute
-	MatchRest     = "match rest"     // subject, keys: yields the other entries
+	MatchStructure = "match structure" // no arguments: whether a sequence, mapping or class pattern fits
 )
 
 // Temporary starts the names of the variables that lowering adds.

@@ -93,8 +93,8 @@ var lowerings = []struct{ source, want string }{
 	{"match(a); type = b", `(Call match [(Item a)]) (Assign type b)`},
 	{"match a:\n case 1 | None: b\n case _ if c: d", `[(Assign %1 a) (If (Logical || (Binary == %1 1) (Binary is %1 None)) [b] ` +
 		`(If (Logical && true c) [d]))]`},
-	{"match a:\n case *_, B(): pass", `[(Assign %1 a) (If (Logical && (Logical && (Intrinsic match sequence [%1 1 true]) true) ` +
-		`(Intrinsic match class [(Index %1 -1) B])) [])]`},
+	{"match a:\n case {1: b, **_}: pass", `[(Assign %1 a) (If (Logical && (Logical && (Logical && (Intrinsic match structure) (Binary == %1 1)) ` +
+		`(Sequence [(Assign b %1) true])) true) [])]`},
 	{"\ufeffx = '''a\r\nb''' \\\r\n  # c\r\n", `(Assign x "a\nb")`},
 	{"#!python\n# coding: latin-1\nx = '\xe9'", `(Assign x "é")`},
 	{"ﬁ", `fi`},

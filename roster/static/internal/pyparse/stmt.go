@@ -193,13 +193,13 @@ func (p *parser) simple(list []ir.Stmt) []ir.Stmt {
 		}
 		return append(list, s)
 	case p.accept(tAssert):
-		test := p.expression()
+		test, failure := p.expression(), &ir.Call{Pos: pos, Fn: &ir.Name{Name: "AssertionError"}}
 		if p.accept(tComma) {
-			p.expression()
+			failure.Args = []ir.Item{{Value: p.expression()}}
 		}
 		return append(list, &ir.If{
 			Test: &ir.Logical{Op: "&&", X: &ir.Name{Name: "__debug__"}, Y: &ir.Not{X: test}},
-			Then: &ir.Throw{Pos: pos, X: &ir.Call{Pos: pos, Fn: &ir.Name{Name: "AssertionError"}}},
+			Then: &ir.Throw{Pos: pos, X: failure},
 		})
 	case p.accept(tDel):
 		return deletions(list, pos, p.target(p.tuple(p.operand)))

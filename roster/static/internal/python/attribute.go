@@ -105,6 +105,8 @@ func (r *runtime) builtinAttribute(v eval.Value, name string) eval.Value {
 	case isFunc:
 		return r.functionAttribute(f, name)
 	case c == nil:
+	case name == "__qualname__" && c.Parent != nil && c.Parent.Parent.Parent != nil:
+		return r.m.NewUnknown("the qualified name of %s", c.name)
 	case name == "__name__" || name == "__qualname__":
 		return r.m.OrElse(r.m.Own(&c.Object, name), func() eval.Value { return c.name })
 	case name == "__mro__":

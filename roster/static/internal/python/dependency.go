@@ -104,6 +104,7 @@ func (r *runtime) eachSource(where location, visit func(text string)) {
 				text, _ := r.fs.Head("/"+file, pyparse.MaxSize)
 				r.m.Spend(len(text) / 256)
 				visit(string(text))
+				r.fs.Memory.Release(int64(len(text)))
 			}
 			return nil
 		})

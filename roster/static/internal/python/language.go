@@ -55,7 +55,7 @@ func (r *runtime) undefined(what string) eval.Value {
 	return u
 }
 
-var otherBuiltins = setOf("aiter anext ascii bin breakpoint bytearray compile complex hash help hex id input memoryview oct")
+var otherBuiltins = setOf("aiter anext ascii bin breakpoint bytearray compile complex divmod hash help hex id input memoryview oct pow round")
 
 // Truthy implements [eval.Language].
 func (r *runtime) Truthy(v eval.Value) cond.Cond {

@@ -24,7 +24,6 @@ var stringMethods = map[string]native{
 	"lstrip":     pure(eval.String, func(a *args) any { return strings.TrimLeftFunc(a.text(0), a.characters(1)) }),
 	"rstrip":     pure(eval.String, func(a *args) any { return strings.TrimRightFunc(a.text(0), a.characters(1)) }),
 	"title":      pure(eval.String, func(a *args) any { return title(a.text(0)) }),
-	"expandtabs": pure(eval.String, func(a *args) any { return expandTabs(a.text(0)) }),
 	"unindent":   pure(eval.String, func(a *args) any { return unindent(a.text(0)) }),
 	"count":      pure(eval.Number, func(a *args) any { return strings.Count(a.text(0), a.text(1)) }),
 	"find":       pure(eval.Number, func(a *args) any { return position(a.text(0), strings.Index(a.text(0), a.text(1))) }),

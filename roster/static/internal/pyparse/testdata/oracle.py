@@ -29,7 +29,7 @@ def walk(node: ast.AST, in_function: bool = False) -> Iterator[ast.AST]:
     yield node
     if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
         in_function = not isinstance(node, ast.ClassDef)
-    dropped = {"msg", "cause", "type_params"}
+    dropped = {"cause", "type_params"}
     if isinstance(node, ast.AnnAssign) and (in_function or not isinstance(node.target, ast.Name)):
         dropped |= {"annotation"} if node.value else {"annotation", "target"}
     for field, value in ast.iter_fields(node):

@@ -147,7 +147,7 @@ class Tool:
                             output_schema=output_schema or None, annotations=annotations, icons=icons, meta=meta, execution=execution,
                             enabled=enabled is not False, version=None if version is None else str(version))
 
-    def model_copy(self, *, update: Value = None, deep: bool = False, key: Value = None) -> Value:
+    def model_copy(self, *, update: Value = None, key: Value = None) -> Value:
         made = copy(self)
         made.__dict__.update(update or {})
         made._key = key or self._key

@@ -30,7 +30,7 @@ class float:
 
 
 class bytes:
-    __others__ = "hex fromhex split splitlines lstrip rstrip startswith endswith replace join lower upper find"
+    __others__ = "hex fromhex split splitlines strip lstrip rstrip startswith endswith replace join lower upper find"
     __len__ = native.length
 
     def __new__(cls, *args: Value, **kwargs: Value) -> Value:
@@ -39,12 +39,10 @@ class bytes:
     def decode(self, encoding: Value = "utf-8", errors: Value = "strict") -> Value:
         return native.decode(self, encoding)
 
-    def strip(self) -> Value:
-        return self.decode().strip().encode()
-
 
 class str:
-    __others__ = "isdecimal isnumeric maketrans translate swapcase center istitle isprintable rindex __add__ __mul__"
+    __others__ = """isdecimal isnumeric isidentifier maketrans translate swapcase center zfill expandtabs istitle isprintable rindex
+        __add__ __mul__"""
     __len__ = native.length
     __getitem__ = native.item
     __contains__ = native.contains
@@ -134,20 +132,11 @@ class str:
     def islower(self) -> Value:
         return self == self.lower() != self.upper()
 
-    def isidentifier(self) -> Value:
-        return self.replace("_", "a").isalnum() and not self[:1].isdigit()
-
     def ljust(self, width: Value, fill: Value = " ") -> Value:
         return self + fill * (width - len(self))
 
     def rjust(self, width: Value, fill: Value = " ") -> Value:
         return fill * (width - len(self)) + self
-
-    def zfill(self, width: Value) -> Value:
-        return self[0] + self[1:].rjust(width - 1, "0") if self[:1] in ("+", "-") else self.rjust(width, "0")
-
-    def expandtabs(self) -> Value:
-        return native.expandtabs(self)
 
     def encode(self, encoding: Value = "utf-8", errors: Value = "strict") -> Value:
         return native.encode(self, encoding)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Final, Literal, Union
 
 import native
 from native import Function, Schema, Value
-from pydantic import PLAIN_CONFIG, BaseModel, FieldInfo, PydanticUndefined, RootModel, SecretStr, WithJsonSchema, names_of
+from pydantic import PLAIN_CONFIG, BaseModel, FieldInfo, PydanticUndefined, SecretStr, names_of
 from stdlib.typing import NotRequired, ReadOnly, Required, TypeAliasType, TypedDict, get_args, get_origin, get_type_hints
 
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -63,8 +63,6 @@ class Builder:
         for extra in field.metadata:
             if not native.known(extra) or _has_own_schema(type(extra)):
                 schema["metadata"] = native.unknown("what an annotation's metadata does to its schema", extra)
-            elif isinstance(extra, WithJsonSchema):
-                schema = native.plain(extra.json_schema)
         # A constraint on an optional value applies to the value.
         members = schema.get("anyOf")
         target = members[0] if members and len(members) == 2 and members[1].get("type") == "null" else schema
@@ -152,8 +150,6 @@ class Builder:
             values = native.plain([*cls.__members__.values()])
             schema = {**_choices(values), "enum": values}
             schema.pop("const", None)
-        elif issubclass(cls, RootModel):
-            schema = self.field(cls.model_fields["root"], cls.__module__)
         else:
             schema = self.object(_fields_of(cls), cls.__module__)
         if self.titles:

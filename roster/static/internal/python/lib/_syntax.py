@@ -26,22 +26,6 @@ def alias(compute: Function) -> Value:
     return TypeAliasType(compute.__name__, compute=compute)
 
 
-def match_sequence(subject: Value, count: int, more: Value) -> bool:
-    return isinstance(subject, (list, tuple)) and (len(subject) >= count if more else len(subject) == count)
-
-
-def match_mapping(subject: Value) -> bool:
-    return isinstance(subject, dict)
-
-
-match_class = isinstance
-
-
-def match_argument(subject: Value, cls: Value, position: int) -> Value:
-    if cls in (bool, bytes, dict, float, frozenset, int, list, set, str, tuple):
-        return subject
-    return getattr(subject, cls.__match_args__[position])
-
-
-def match_rest(subject: Value, *keys: Value) -> dict[Value, Value]:
-    return {key: value for key, value in subject.items() if key not in keys}
+def match_structure() -> Value:
+    native.gap("start-up matches a pattern that takes a value apart")
+    return native.unknown("whether a pattern fits")

@@ -191,9 +191,6 @@ class Context:
             self.obj = kind()
         return self.obj
 
-    def find_root(self) -> Value:
-        return self.parent.find_root() if self.parent else self
-
     def invoke(self, callback: Value, /, *args: Value, **kwargs: Value) -> Value:
         if isinstance(callback, Command):
             for param in callback.params:
@@ -292,9 +289,6 @@ class Group(Command):
 
     def get_command(self, ctx: Value, cmd_name: str) -> Value:
         return self.commands.get(cmd_name, self._unread)
-
-    def list_commands(self, ctx: Value) -> list[Value]:
-        return sorted(self.commands)
 
     def invoke(self, ctx: Value) -> Value:
         if not ctx.args and self.invoke_without_command:

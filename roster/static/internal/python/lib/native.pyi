@@ -91,7 +91,7 @@ def in_coroutine() -> bool: ...
 # These are built-in functions or methods as they are, with Python's signatures.
 _builtin: Value
 append = chr = clear = construct = contains = count = decode = elements = encode = endswith = equal = print = exec = _builtin
-exit = expandtabs = extend = fetch = fill = find = float = format = get = getattr = globals = hasattr = host = int = _builtin
+exit = extend = fetch = fill = find = float = format = get = getattr = globals = hasattr = host = int = _builtin
 isalnum = isalpha = isascii = isdigit = isinstance = isspace = issubclass = item = items = iter = join = keys = len = _builtin
 length = locals = lower = lstrip = new_type = nothing = ord = origin = put = quote = range = refill = replace = repr = _builtin
 reversed = rfind = rsplit = rstrip = run_program = set_element = setattr = sleep = sort = split = splitlines = _builtin

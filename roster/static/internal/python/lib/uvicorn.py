@@ -10,6 +10,8 @@ __submodules__ = "config server main"
 class Config:
     def __init__(self, app: Value, *args: Value, factory: bool = False, **options: Value) -> None:
         self.app, self._factory = app, factory
+        if options.get("env_file") or options.get("lifespan") == "off":
+            native.gap("uvicorn is given an option that changes start-up")
 
 
 class Server:

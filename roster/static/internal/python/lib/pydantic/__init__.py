@@ -2,6 +2,7 @@
 
 import inspect
 from copy import copy, deepcopy
+from functools import wraps
 from types import GenericAlias
 from typing import Annotated, ClassVar, get_origin
 
@@ -112,11 +113,6 @@ class AfterValidator:
 
 class BeforeValidator(AfterValidator): mode = "before"
 class WrapValidator(AfterValidator): mode = "wrap"
-
-
-class WithJsonSchema:
-    def __init__(self, json_schema: Schema) -> None:
-        self.json_schema = json_schema
 
 
 class _Hook:
@@ -339,17 +335,6 @@ class BaseModel:
     dict = model_dump
 
 
-class RootModel(BaseModel):
-    def __class_getitem__(cls, annotation: Value) -> Value:
-        return type("RootModel", (cls,), {"__annotations__": {"root": annotation}})
-
-    def __init__(self, root: Value = PydanticUndefined, **data: Value) -> None:
-        super().__init__(root=data if root is PydanticUndefined else root)
-
-    def model_dump(self, **options: Value) -> Value:
-        return super().model_dump(**options)["root"]
-
-
 def create_model(model_name: str, /, *, __base__: Value = BaseModel, __doc__: Value = None, __config__: Value = None,
                  __module__: Value = None, **fields: Value) -> Value:
     namespace = {"__doc__": __doc__, "__annotations__": {}, "model_config": __config__ or {}}
@@ -362,22 +347,5 @@ def create_model(model_name: str, /, *, __base__: Value = BaseModel, __doc__: Va
     return type(model_name, __base__ if isinstance(__base__, tuple) else (__base__ or BaseModel,), namespace)
 
 
-class TypeAdapter:
-    __others__ = "validate_json dump_json dump_python"
-
-    def __init__(self, type: Value) -> None:
-        self._type = type
-
-    def validate_python(self, value: Value) -> Value:
-        from _validation import Info, convert
-
-        return convert(self._type, value, Info(None, {}, {}))
-
-    def json_schema(self) -> Value:
-        from _schema import Builder
-
-        return Builder().root(self._type)
-
-
 def validate_call(function: Value) -> Value:
-    return function
+    return wraps(function)(lambda *args, **kwargs: native.gap("start-up calls a function whose arguments pydantic converts"))

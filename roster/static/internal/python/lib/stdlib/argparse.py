@@ -87,6 +87,8 @@ class ArgumentParser:
 
     def add_argument(self, *flags: Value, **options: Value) -> Value:
         self._actions.append(_Argument(*flags, **options))
+        if "default" in options:
+            self._defaults.pop(self._actions[-1].dest, None)
         return self._actions[-1]
 
     def add_argument_group(self, *args: Value, **options: Value) -> Self:

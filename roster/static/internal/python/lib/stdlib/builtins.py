@@ -333,21 +333,6 @@ def abs(number: Value) -> Value:
     return -number if number < 0 else number
 
 
-def divmod(a: Value, b: Value) -> Value:
-    return a // b, a % b
-
-
-def pow(base: Value, exponent: Value) -> Value:
-    return base**exponent
-
-
-def round(number: Value, digits: Value = None) -> Value:
-    if not native.known(number) or digits is not None:
-        return native.unknown("a rounded number", number)
-    nearest = int((number + 0.5) // 1)
-    return nearest - nearest % 2 if nearest - number == 0.5 else nearest
-
-
 def format(value: Value, spec: Value = "") -> Value:
     return native.format("", value, spec)
 

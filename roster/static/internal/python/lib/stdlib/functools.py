@@ -30,10 +30,10 @@ class partial:
 
 
 def lru_cache(maxsize: int = 128, typed: bool = False) -> Value:
-    return cache(maxsize) if native.known(maxsize) and callable(maxsize) else cache
+    return cache(maxsize, 128) if native.known(maxsize) and callable(maxsize) else lambda function: cache(function, maxsize)
 
 
-def cache(function: Function) -> Function:
+def cache(function: Function, maxsize: Value = None) -> Function:
     results = {}
 
     def cached(*args: Value, **kwargs: Value) -> Value:
@@ -42,6 +42,8 @@ def cache(function: Function) -> Function:
             return function(*args, **kwargs)
         if key not in results:
             results[key] = function(*args, **kwargs)
+        elif maxsize is not None and native.known(len(results)) and len(results) > maxsize:
+            native.gap("start-up uses a cache that has dropped entries")
         return results[key]
 
     wrapper = update_wrapper(cached, function)

@@ -35,7 +35,3 @@ def walk_packages(path: Value = None, prefix: str = "", onerror: Value = None) -
 def extend_path(path: Value, name: str) -> list[Value]:
     others = [os.path.join(folder, *name.split(".")) for folder in sys.path]
     return [*path, *[folder for folder in others if folder not in path]]
-
-
-def get_data(package: Value, resource: str) -> Value:
-    return open(os.path.join(os.path.dirname(import_module(package).__file__ or ""), resource), "rb").read()

@@ -1,7 +1,7 @@
 import native
 from native import Function, Value
 from stdlib.builtins import GenericAlias, Union, union
-from stdlib.collections import OrderedDict, _Record, defaultdict, deque
+from stdlib.collections import OrderedDict, _Record, defaultdict
 from stdlib.collections.abc import *
 
 __exact__ = True
@@ -9,7 +9,7 @@ __exact__ = True
 TYPE_CHECKING = False
 AbstractSet = Set
 List, Dict, Set, FrozenSet, Tuple, Type = [GenericAlias(cls, ()) for cls in (list, dict, set, frozenset, tuple, type)]
-DefaultDict, Deque = defaultdict, deque
+DefaultDict = defaultdict
 Text = LiteralString = str
 
 
@@ -94,7 +94,7 @@ class NamedTuple(_Record):
 
     def __init_subclass__(cls) -> None:
         if NamedTuple in cls.__bases__:
-            cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
+            cls._fields = tuple(cls.__annotations__)
             cls._field_defaults = {name: cls.__dict__[name] for name in cls._fields if name in cls.__dict__}
 
 

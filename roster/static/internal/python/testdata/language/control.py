@@ -46,17 +46,15 @@ same([attempt(action) for action in actions], ["lookup", "lookup", "ValueError",
 
 def shape(value):
     match value:
-        case [first, *rest]:
-            return first, rest
-        case {"k": int(n), **rest} if n > 0:
-            return n, rest
+        case 1 | 2 if value > 1:
+            return "two"
         case "a" | None as word:
             return word
         case _:
             return "other"
 
 
-same([shape(v) for v in ([1, 2], {"k": 1, "j": 2}, {"k": 0}, "a")], [(1, [2]), (1, {"j": 2}), "other", "a"])
+same([shape(v) for v in (2, 1, "a")], ["two", "other", "a"])
 log = []
 
 

@@ -15,7 +15,6 @@ same(json.loads('{"b": [1, 2.5, null], "a": true}'), {"b": [1, 2.5, None], "a": 
 same(json.dumps({"b": [1, "\n"], "a": {}}, indent=1, sort_keys=True), '{\n "a": {},\n "b": [\n  1,\n  "\\n"\n ]\n}')
 same(textwrap.dedent("\n    a\n      b\n  \n"), "\na\n  b\n\n")
 same(list(itertools.chain.from_iterable(["ab", "ac"])), ["a", "b", "a", "c"])
-same((round(2.5), round(3.5)), (2, 4))
 
 path = Path("/a") / "b//c.tar.gz"
 same((path.name, path.stem, path.suffix, str(path.parents[1]), path.relative_to("/a").parts), ("c.tar.gz", "c.tar", ".gz", "/a", ("b", "c.tar.gz")))

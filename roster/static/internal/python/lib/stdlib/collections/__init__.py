@@ -25,20 +25,8 @@ class defaultdict(dict):
         return type(self)(self.default_factory, self)
 
 
-class deque(list):
-    __others__ = "extendleft rotate maxlen"
-
-    def __init__(self, iterable: Value = ()) -> None:
-        self.extend(iterable)
-
-    def appendleft(self, element: Value) -> None:
-        self.insert(0, element)
-
-    def popleft(self) -> Value:
-        return self.pop(0)
-
-
 class _Record(tuple):
+    __others__ = "_make"
     _fields: tuple[str, ...]
     _field_defaults: dict[str, Value]
 
@@ -51,10 +39,6 @@ class _Record(tuple):
             native.store(record, name, values[name])
         return record
 
-    @classmethod
-    def _make(cls, iterable: Value) -> Value:
-        return cls(*iterable)
-
     def _asdict(self) -> Value:
         return dict(zip(self._fields, self))
 
@@ -65,4 +49,4 @@ class _Record(tuple):
 def namedtuple(typename: str, field_names: Value, *, defaults: Value = None, module: Value = None) -> Value:
     fields = tuple(field_names.replace(",", " ").split() if isinstance(field_names, str) else field_names)
     given = dict(zip(reversed(fields), reversed(defaults or ())))
-    return type(typename, (_Record,), {"_fields": fields, "__match_args__": fields, "_field_defaults": given})
+    return type(typename, (_Record,), {"_fields": fields, "_field_defaults": given})

@@ -75,26 +75,6 @@ def listdir(folder: str = ".") -> Value:
     return native.list_folder(path.abspath(folder))
 
 
-def scandir(folder: str = ".") -> list[Value]:
-    from pathlib import Path
-
-    return [_Entry(Path(folder, name)) for name in listdir(folder)]
-
-
-class _Entry:
-    def __init__(self, place: Value) -> None:
-        self.name, self.path, self.is_dir, self.is_file = place.name, str(place), place.is_dir, place.is_file
-
-
-def walk(top: Value) -> Iterator[Value]:
-    if path.isdir(top):
-        names = listdir(top)
-        folders = [name for name in names if path.isdir(path.join(top, name))]
-        yield fspath(top), folders, [name for name in names if name not in folders]
-        for name in folders:
-            yield from walk(path.join(top, name))
-
-
 def makedirs(name: str, mode: int = 0o777, exist_ok: bool = False) -> None:
     if not path.isdir(name):
         native.undecided("whether a folder can be made")
