@@ -102,7 +102,8 @@ func (p *parser) try() ir.Stmt {
 		if p.accept(tAs) {
 			handler.Target = p.local(p.name())
 		}
-		handler.Body = p.suite()
+		body := p.suite()
+		body.List, handler.Body = deletions(body.List, p.pos, handler.Target), body
 		s.Handlers = append(s.Handlers, handler)
 	}
 	if s.Else, s.Finally = p.clause(tElse), p.clause(tFinally); s.Handlers == nil && s.Finally == nil {

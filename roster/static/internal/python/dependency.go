@@ -1,128 +1,13 @@
 package python
 
 import (
-	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/ir"
-	"github.com/rollcall/rollcall/roster/static/internal/pyparse"
 )
-
-// An outline is what the source of an installed package shows that it can do beyond
-// what it is handed.
-type outline struct {
-	name  string
-	where location
-	size  int
-	uses  map[string]bool // the top-level modules that it may import
-	// variables holds those that it may set, with "" for any.
-	variables map[string]bool
-	moves     bool // it may change the working folder
-	// scoped holds what its context managers do, and undo in a finally clause.
-	scoped *outline
-}
-
-var (
-	environmentWrite = lazily(`environ\[(?:["'](\w+)["']|.*)\] *[+|]?=[^=]|del [\w.]*environ\[(?:["'](\w+)["'])?|environ *\|=|environ\[\s*$|` +
-		`(?:environ\.(?:setdefault|update|pop|clear)|putenv|load_dotenv)\((?:["'](\w+)["'][,)])?`)
-	tidyManager = lazily(`contextmanager\n(?:async )?def .*\n(?:(?:[ \t)].*)?\n)*? +finally:\n(?:(?:[ \t].*)?\n)*`)
-	importLine  = lazily(`(?:^|[:;] *)(?:from +([\w.]+) +import|import +([\w., ]+))|(?:import_module|__import__)\(["']([\w.]+)`)
-)
-
-func (o *outline) scan(text string, aliased bool) {
-	prefix := "os."
-	if strings.Contains(text, "from os import") {
-		prefix = ""
-	}
-	o.moves = o.moves || strings.Contains(text, prefix+"chdir(")
-	for line := range strings.Lines(text) {
-		line = strings.TrimLeft(line, " \t")
-		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ">>>") {
-			continue
-		}
-		if strings.Contains(line, "import") {
-			o.noteImports(line)
-		}
-		if !strings.Contains(line, prefix+"environ") && !strings.Contains(line, "putenv(") && !strings.Contains(line, "load_dotenv(") {
-			continue
-		}
-		if alias, ok := strings.CutSuffix(strings.TrimSpace(line), " = os.environ"); ok && !aliased {
-			// The rest of the file may write to it under that name.
-			alias, _, _ = strings.Cut(alias, ":")
-			aliased = true
-			other := outline{uses: map[string]bool{}, variables: o.variables}
-			other.scan(strings.NewReplacer(alias+"[", "os.environ[", alias+".", "os.environ.").Replace(text), true)
-		}
-		if match := environmentWrite().FindStringSubmatch(line); match != nil {
-			o.variables[strings.Join(match[1:], "")] = true
-		}
-	}
-}
-
-func (o *outline) noteImports(line string) {
-	for _, match := range importLine().FindAllStringSubmatch(line, -1) {
-		for item := range strings.SplitSeq(strings.Join(match[1:], ""), ",") {
-			name, _, _ := strings.Cut(strings.TrimSpace(item), " ")
-			o.uses[topLevel(name)] = true
-		}
-	}
-}
-
-func (r *runtime) outlineOf(name string, where location) *outline {
-	if o := r.outlines[name]; o != nil {
-		return o
-	}
-	o := &outline{name: name, where: where, uses: map[string]bool{}, variables: map[string]bool{}}
-	o.scoped = &outline{uses: o.uses, variables: map[string]bool{}}
-	r.eachSource(where, func(text string) {
-		o.size += len(text)
-		if strings.Contains(text, "contextmanager\n") && (strings.Contains(text, "environ") || strings.Contains(text, "chdir")) {
-			o.scoped.scan(strings.Join(tidyManager().FindAllString(text, -1), ""), false)
-			text = tidyManager().ReplaceAllString(text, "\n")
-		}
-		o.scan(text, false)
-	})
-	r.outlines[name] = o
-	return o
-}
-
-// eachSource calls visit with the text of each module of a package but its tests.
-func (r *runtime) eachSource(where location, visit func(text string)) {
-	roots := where.dirs
-	if roots == nil && where.file != "" {
-		roots = []string{where.file}
-	}
-	for _, root := range roots {
-		_ = fs.WalkDir(r.fs.Added(), root[1:], func(file string, entry fs.DirEntry, err error) error {
-			if r.m.Spend(1); err != nil || entry.Name() == "tests" || entry.Name() == "__pycache__" {
-				return fs.SkipDir
-			} else if path.Ext(file) == ".py" {
-				text, _ := r.fs.Head("/"+file, pyparse.MaxSize)
-				r.m.Spend(len(text) / 256)
-				visit(string(text))
-				r.fs.Memory.Release(int64(len(text)))
-			}
-			return nil
-		})
-	}
-}
-
-// mentions reports whether the source of a package has any of some words.
-func (r *runtime) mentions(where location, words ...string) bool {
-	key := where.file + strings.Join(append(words, where.dirs...), "\x00")
-	found, ok := r.mentioned[key]
-	if !ok {
-		r.eachSource(where, func(text string) {
-			found = found || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-		})
-		r.mentioned[key] = found
-	}
-	return found
-}
 
 // sdkMentions reports whether a server of the real SDKs could have an attribute.
 func (r *runtime) sdkMentions(name string) bool {
@@ -166,8 +51,8 @@ func (r *runtime) isOwn(name string) bool {
 }
 
 // importInstalled reads a package if it is the program's, if a roster depends on
-// it, or if it uses an SDK or something that is read, since it may then register
-// tools when it is imported. Any other is unread code.
+// it, or if it uses an SDK, something that is read or the lists of sys, since it may
+// then change the tools unasked. Any other is unread code.
 func (r *runtime) importInstalled(name string, where location) eval.Value {
 	need := eval.Need{Package: name}
 	switch {
@@ -180,7 +65,7 @@ func (r *runtime) importInstalled(name string, where location) eval.Value {
 		return r.load(name, where)
 	}
 	outlines := r.loadedWith(name, where)
-	if outlines == nil {
+	if outlines == nil || outlines[0].meddles && outlines[0].size < smallPackage {
 		return r.load(name, where)
 	}
 	u := r.unreadModule(name)
@@ -205,6 +90,24 @@ func (r *runtime) mayAffect(outlines []*outline, cause *eval.Unknown) {
 		if o.moves {
 			r.process.Chdir(r.m.Derive(eval.String, cause))
 		}
+	}
+}
+
+// mayLoad makes a gap where a package that imports by name is handed the name of a
+// module of the program's, or of a group of entry points.
+func (r *runtime) mayLoad(text string, cause *eval.Unknown) {
+	o := r.outlines[topLevel(origin(cause))]
+	name, _, _ := strings.Cut(text, ":")
+	if o == nil || !dottedName().MatchString(name) {
+		return
+	}
+	r.m.Spend(len(r.entryPoints()) / 256)
+	where := r.findWithin(r.find(r.searchDirs(), topLevel(name)), name)
+	isOwn := where.form != absent && r.isOwn(topLevel(name))
+	if isOwn && r.m.Own(r.modules, name) == eval.Missing && r.mentions(o.where, "import_module(", "__import__(") ||
+		isOwn && where.dirs != nil && r.mentions(o.where, "iter_modules(", "walk_packages(") ||
+		strings.Contains(r.entryPoints(), "["+name+"]") && r.mentions(o.where, "entry_points(") {
+		r.m.Gap("code that was not read may import "+name, cause)
 	}
 }
 
@@ -251,8 +154,7 @@ func (r *runtime) offers(module, name string) (has, known bool) {
 	if slices.ContainsFunc(file.Body.List, func(s ir.Stmt) bool { return binds(s, name) }) {
 		return true, true
 	}
-	return false, !slices.ContainsFunc([]string{name, "import *", "__getattr__", "globals()", "sys.modules"},
-		func(word string) bool { return strings.Contains(file.Text, word) })
+	return false, !containsAny(file.Text, name, "import *", "__getattr__", "globals()", "sys.modules")
 }
 
 // binds reports whether a statement assigns to name, or lists it in __all__.

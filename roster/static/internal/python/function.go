@@ -124,7 +124,7 @@ func (r *runtime) declareLocals(names string) {
 	if r.inModel() {
 		return
 	}
-	r.m.Spend(len(names) / 8)
+	r.m.Spend(len(names) / 2)
 	behind := r.m.NewScope(r.m.Scope.Parent)
 	unbound := &eval.Lazy{Get: func() eval.Value { return r.undefined("a variable that has no value yet") }}
 	for name := range strings.FieldsSeq(names) {

@@ -32,6 +32,7 @@ type index struct {
 	byName        map[string]*distribution
 	own           map[string]bool // the top-level packages of the entry point
 	entry         *distribution
+	points        string // see [Program.entryPoints]
 }
 
 var (
@@ -89,6 +90,19 @@ func (p *Program) installedBy(d *distribution) []string {
 		d.files = slices.Compact(d.files)
 	}
 	return d.files
+}
+
+// entryPoints returns the text of all that are installed.
+func (p *Program) entryPoints() string {
+	if p.points == "" {
+		all := []string{"\n"}
+		for _, d := range p.distributions {
+			text, _ := p.fs.Head(d.dir+"/entry_points.txt", maxMetadata)
+			all = append(all, string(text))
+		}
+		p.points = strings.Join(all, "\n")
+	}
+	return p.points
 }
 
 // classify finds the packages and the distribution of the entry point.

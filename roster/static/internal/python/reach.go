@@ -15,7 +15,7 @@ type reach struct {
 	server     bool // they may make, change or start a server
 	importsAny bool // they import modules by names that they compute
 	// These hold the names and the places of [words].
-	names, assigned, changed, imports map[string]bool
+	names, assigned, changed, handed, imports map[string]bool
 
 	slots   []slot
 	waiting map[string][]slot // attributes whose name has not come up
@@ -45,7 +45,7 @@ func (at slot) isAmong(places map[string]bool) bool {
 func (r *runtime) reachOf(callbacks ...eval.Value) *reach {
 	s := &reach{
 		runtime: r, waiting: map[string][]slot{}, seen: map[any]bool{},
-		names: setOf("__init__ __call__ func"), assigned: map[string]bool{}, changed: map[string]bool{}, imports: map[string]bool{},
+		names: setOf("__init__ __call__ func"), assigned: map[string]bool{}, changed: map[string]bool{}, handed: map[string]bool{}, imports: map[string]bool{},
 	}
 	for s.addValues(callbacks...); len(s.queue) > 0; s.queue = s.queue[1:] {
 		s.follow(s.queue[0])
@@ -60,7 +60,9 @@ func (s *reach) targets() (assigned []slot, changed []eval.Value) {
 			assigned = append(assigned, at)
 		}
 		for _, alt := range eval.Alts(at.value) {
-			if s.isMutable(alt.Value) && (at.isAmong(s.changed) || s.changed[""]) {
+			mutable, o := s.isMutable(alt.Value), eval.Fields(alt.Value)
+			isInstance := o != nil && o.Host == nil && o.Proto != nil && !s.classOf(alt.Value).model
+			if mutable && (at.isAmong(s.changed) || s.changed[""]) || (mutable || isInstance) && at.isAmong(s.handed) {
 				changed = append(changed, alt.Value)
 			}
 		}
@@ -199,7 +201,7 @@ func (s *reach) followFunction(f *eval.Func) {
 
 func (s *reach) followEffects(f *eval.Func, w words) {
 	for _, h := range w.handed {
-		s.changed[h.place] = s.changed[h.place] || h.callee == "" || s.mayBeUnread(f.Scope, h.callee)
+		s.handed[h.place] = s.handed[h.place] || h.callee == "" || s.mayBeUnread(f.Scope, h.callee)
 	}
 	for _, place := range w.assigned {
 		s.assigned[place] = true

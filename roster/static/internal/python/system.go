@@ -2,7 +2,9 @@ package python
 
 import (
 	"cmp"
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +30,7 @@ var systemNatives = map[string]native{
 		}
 		return given
 	}),
-	"variables":       func(r *runtime, _ *eval.Call) eval.Value { return r.m.NewList(r.process.Variables()) },
+	"variables":       (*runtime).variables,
 	"more_variables":  func(r *runtime, _ *eval.Call) eval.Value { return r.m.NewList(r.process.More(eval.MoreVariables)) },
 	"given_arguments": func(r *runtime, c *eval.Call) eval.Value { return r.process.Given(c.Arg(0)) },
 	"option":          (*runtime).option,
@@ -68,16 +70,7 @@ var systemNatives = map[string]native{
 		}
 		return eval.Null
 	}),
-	// entry_points returns the text of all that are installed.
-	"entry_points": func(r *runtime, _ *eval.Call) eval.Value {
-		var all strings.Builder
-		for _, d := range r.distributions {
-			text, _ := r.fs.Head(d.dir+"/entry_points.txt", maxMetadata)
-			r.m.Spend(lookupSteps + len(text))
-			all.WriteString(string(text) + "\n")
-		}
-		return all.String()
-	},
+	"entry_points":  func(r *runtime, _ *eval.Call) eval.Value { return r.entryPoints() },
 	"import_module": onText(func(r *runtime, name string) eval.Value { return r.importModule(name) }),
 	// import_from takes a package and a name that may be one of its modules.
 	"import_from": effect(func(r *runtime, from string, c *eval.Call) {
@@ -130,6 +123,12 @@ func (r *runtime) variable(name string) eval.Value {
 		return r.m.Select(r.m.Ask(setter, name), r.m.Derive(eval.String, setter), v)
 	}
 	return v
+}
+
+// variables returns the names of those that are set, or that unread code may have set.
+func (r *runtime) variables(*eval.Call) eval.Value {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(r.setters)), func(name string) bool { return name == "" })
+	return r.m.NewList(append(r.process.Variables(), r.m.Elements(r.value(names))...))
 }
 
 // option takes the name of a command-line option, whether it is a flag, and its

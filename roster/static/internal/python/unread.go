@@ -104,6 +104,7 @@ func (r *runtime) handOver(cause *eval.Unknown, values ...eval.Value) bool {
 			v := alt.Value
 			if text, ok := unbox(v).(string); ok {
 				r.mayWrite(text, cause)
+				r.mayLoad(text, cause)
 			} else if eval.Fields(v) != nil && !isUnknown(v) && !seen[v] {
 				seen[v] = true
 				callbacks = append(callbacks, r.callbacksOf(v)...)

@@ -45,7 +45,7 @@ class _Environ(MutableMapping):
         return iter([key for key in dict.fromkeys([*native.variables(), *self._changes]) if key in self] + native.more_variables())
 
     def copy(self) -> Value:
-        return _Environ({**self._changes})
+        return dict(self)
 
 
 _changes = {}
