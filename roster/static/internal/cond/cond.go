@@ -67,13 +67,15 @@ type Space struct {
 	nodes  []node
 	unique []uint32 // indexes of nodes, and 0 where free
 	memos  []memo
+	walked []uint32 // by node, the latest of the walks to see it
+	walks  uint32
 
 	work, workLimit, nodeLimit int
 }
 
 // NewSpace returns a space without atoms.
 func NewSpace() *Space {
-	s := &Space{places: []place{{level: bottom}}, nodes: []node{{}}, workLimit: math.MaxInt, nodeLimit: maxNodes}
+	s := &Space{places: []place{{level: bottom}}, nodes: []node{{}}, walked: []uint32{0}, workLimit: math.MaxInt, nodeLimit: maxNodes}
 	s.resize(1 << 10)
 	return s
 }
@@ -115,7 +117,7 @@ func (s *Space) node(atom Atom, no, yes Cond) Cond {
 		return Cond(*slot)<<1 ^ negated
 	}
 	*slot = uint32(len(s.nodes))
-	s.nodes = append(s.nodes, n)
+	s.nodes, s.walked = append(s.nodes, n), append(s.walked, 0)
 	if 2*len(s.nodes) > len(s.unique) {
 		s.resize(min(4*len(s.unique), max(2*len(s.unique), 1<<20)))
 	}

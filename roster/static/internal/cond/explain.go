@@ -6,44 +6,50 @@ import (
 	"slices"
 )
 
-// A Walk visits the nodes of conditions, each only once however many have it.
-type Walk struct {
-	space *Space
-	seen  map[Cond]bool
-}
+// A Walk visits the nodes of conditions, each only once however many have it. It
+// marks them in the space, so it ends when the next one starts.
+type Walk struct{ space *Space }
 
 // NewWalk returns a walk that has seen nothing.
-func (s *Space) NewWalk() Walk { return Walk{s, map[Cond]bool{0: true}} }
+func (s *Space) NewWalk() Walk {
+	s.walks++
+	return Walk{s}
+}
 
-// Visit calls visit with the atom of each node of c that is new to the walk.
-func (w Walk) Visit(c Cond, visit func(Atom)) {
-	if !w.seen[c>>1] {
-		w.seen[c>>1] = true
-		n := w.space.nodes[c>>1]
-		visit(n.atom)
-		w.Visit(n.no, visit)
-		w.Visit(n.yes, visit)
+// Visit calls visit with each atom of c that is new to the walk, and counts the
+// nodes that are.
+func (w Walk) Visit(c Cond, visit func(Atom)) (nodes int) {
+	s := w.space
+	if c <= False || s.walked[c>>1] == s.walks {
+		return 0
 	}
+	s.walked[c>>1] = s.walks
+	n := s.nodes[c>>1]
+	if place := &s.places[n.atom]; place.walked != s.walks {
+		place.walked = s.walks
+		visit(n.atom)
+	}
+	return 1 + w.Visit(n.no, visit) + w.Visit(n.yes, visit)
 }
 
 // Size counts the nodes of c, and the atoms that it depends on.
 func (s *Space) Size(c Cond) (nodes, atoms int) {
-	seen := map[Atom]bool{}
-	s.NewWalk().Visit(c, func(atom Atom) { nodes, seen[atom] = nodes+1, true })
-	return nodes, len(seen)
+	nodes = s.NewWalk().Visit(c, func(Atom) { atoms++ })
+	return nodes, atoms
 }
 
 const maxNear = 24
 
 // near appends the indexes of the nodes of c, from the root, until it has over n.
 func (s *Space) near(c Cond, seen []Cond, n int) []Cond {
+	s.walks++
 	if c > False {
 		seen = append(seen, c>>1)
 	}
 	for i := 0; i < len(seen) && len(seen) <= n; i++ {
 		for _, next := range [2]Cond{s.nodes[seen[i]].no >> 1, s.nodes[seen[i]].yes >> 1} {
-			if next != 0 && !slices.Contains(seen, next) {
-				seen = append(seen, next)
+			if next != 0 && s.walked[next] != s.walks {
+				s.walked[next], seen = s.walks, append(seen, next)
 			}
 		}
 	}

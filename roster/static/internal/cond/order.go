@@ -11,8 +11,9 @@ type Atom uint32
 
 // A place is where an atom is in the order.
 type place struct {
-	level uint64
-	next  Atom
+	level  uint64
+	next   Atom
+	walked uint32 // the latest walk to see it
 }
 
 // The list of places is a ring. Its head, atom 0, lies above all atoms as a place
@@ -26,7 +27,7 @@ func (s *Space) New(below Atom) Cond {
 		s.spread(below)
 	}
 	atom, next, start := Atom(len(s.places)), s.places[below].next, s.start(below)
-	s.places = append(s.places, place{start + (s.places[next].level-start)/2, next})
+	s.places = append(s.places, place{level: start + (s.places[next].level-start)/2, next: next})
 	s.places[below].next = atom
 	return s.node(atom, False, True)
 }

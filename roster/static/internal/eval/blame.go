@@ -20,13 +20,14 @@ func (m *Machine) checkPatience() {
 	if m.effort() <= m.patience || m.Stopped != nil || m.Patient {
 		return
 	}
-	m.patience = 2 * m.effort()
 	if m.Explore && m.Only == nil {
 		panic(stop{errTangled})
 	}
-	if m.Explore {
+	// Another run would have to take the same steps again.
+	if m.Explore || m.effort()-m.patience <= m.steps/4 {
 		return
 	}
+	m.patience = 2 * m.effort()
 	// Once a server is served the end is near, and a package may be worse to read.
 	needs := m.blame()
 	if m.serves() && (len(needs) == 0 || !needs[0].Base) {

@@ -25,7 +25,7 @@ const (
 	unknownBytes  = 288
 	entryBytes    = 32
 	questionBytes = 64
-	nodeBytes     = 24
+	nodeBytes     = 28
 )
 
 // A budget is what a run has spent, and may spend.

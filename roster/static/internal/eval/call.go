@@ -81,8 +81,6 @@ type Frame struct {
 	entered, returned cond.Cond
 	result            Value
 	jumps             *jump
-	nextLook          int
-	widened           bool      // its PC was replaced by a new question
 	skipped           cond.Cond // paths that left the innermost optional chain
 }
 
@@ -170,7 +168,6 @@ func (m *Machine) Enter(fn *Func, c *Call, bind func()) Value {
 		return m.cutOff(fn, c)
 	}
 	site := m.Site
-	m.untangle()
 	fn.active++
 	scope, body := m.NewScope(fn.Scope), fn.Code.Block()
 	scope.Reserve(len(fn.Code.Params) + len(body.Vars))
@@ -236,12 +233,10 @@ func (m *Machine) InFile(file *ir.File, scope *Scope, do func()) {
 
 func (m *Machine) within(f *Frame, scope *Scope, do func()) Value {
 	outer := m.Scope
-	f.Caller, f.entered, f.returned, f.nextLook = m.Frame, m.pc, cond.False, m.Work()+checkWork
+	f.Caller, f.entered, f.returned = m.Frame, m.pc, cond.False
 	m.Frame, m.Scope = f, scope
 	do()
 	m.Return(Undefined)
-	m.pc = f.entered
-	m.settle(f)
 	m.Frame, m.Scope, m.pc = f.Caller, outer, f.returned
 	if m.alive != cond.True && m.pc != f.entered {
 		m.pc = m.And(m.pc, m.alive) // a finally block may have exited since

@@ -350,18 +350,24 @@ func (m *Machine) Fork(items []Item, exact func([]Value) Value, inexact func() V
 
 // ForEach calls do with each element, on the paths that have it.
 func (m *Machine) ForEach(items []Item, do func(v Value)) {
-	for _, it := range items {
+	m.Enumerate(items, func(_ int, v Value) { do(v) })
+}
+
+// Enumerate is like [Machine.ForEach], and says which of the items it is.
+func (m *Machine) Enumerate(items []Item, do func(i int, v Value)) {
+	r := m.region()
+	for i, it := range items {
 		m.Spend(1)
-		m.untangle()
+		m.untangle(&r)
 		switch {
 		case !m.Running():
 			return
 		case !it.inexact():
-			do(m.Narrow(it.Value))
+			do(i, m.Narrow(it.Value))
 		case it.Many:
-			m.When(it.When, func() { m.repeatedly(it.Value, func() { do(m.Narrow(it.Value)) }) })
+			m.When(it.When, func() { m.repeatedly(it.Value, func() { do(i, m.Narrow(it.Value)) }) })
 		default:
-			m.When(it.When, func() { do(m.Narrow(it.Value)) })
+			m.When(it.When, func() { do(i, m.Narrow(it.Value)) })
 		}
 	}
 }

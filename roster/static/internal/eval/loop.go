@@ -101,7 +101,9 @@ func (m *Machine) rounds(s *ir.Loop, j *jump) {
 	if m.loopSpent() {
 		limit = 1
 	}
+	r := m.region()
 	for m.Running() {
+		m.untangle(&r)
 		before := m.pc
 		cause := test()
 		if cause == nil && limit == 0 {
@@ -206,11 +208,10 @@ func (m *Machine) each(s *ir.Each) {
 			items := m.Elements(of)
 			added := items[min(done, len(items)):]
 			l, _ := of.(*List)
-			live, i := l != nil && !l.inexact && len(l.items) == len(items), done-1
-			m.ForEach(added, func(v Value) {
-				i++
+			live := l != nil && !l.inexact && len(l.items) == len(items)
+			m.Enumerate(added, func(i int, v Value) {
 				if live {
-					v = m.Reread(l, i, v)
+					v = m.Reread(l, done+i, v)
 				}
 				if v != Missing {
 					visit(v)

@@ -111,14 +111,13 @@ type thread struct {
 	// own. Where there is none, code that may throw need not: start-up succeeds.
 	Guards int
 
-	pc       cond.Cond // the path condition
-	thrown   Thrown
-	catching cond.Cond // the paths that entered the innermost [Machine.Catch]
-	vague    cond.Cond // the PC of a round that stands for many, or else True
-	awake    cond.Cond // the paths that [Machine.Sleep] has not stopped
-	under    cond.Atom // that of the innermost open test, which new ones go below
-	perhaps  Value     // the unread code that may have started it, or nil
-	nesting  int
+	pc      cond.Cond // the path condition
+	thrown  Thrown
+	vague   cond.Cond // the PC of a round that stands for many, or else True
+	awake   cond.Cond // the paths that [Machine.Sleep] has not stopped
+	under   cond.Atom // that of the innermost open test, which new ones go below
+	perhaps Value     // the unread code that may have started it, or nil
+	nesting int
 }
 
 // A Machine is one run of a program.
@@ -133,7 +132,6 @@ type Machine struct {
 	ctx           context.Context
 	budget
 	patience      int
-	nextLook      int        // in the work of the space
 	questions     []Question // by atom
 	settings      map[string]Value
 	loopQuestions map[Site]cond.Atom // questions asked in the vague rounds of a loop

@@ -14,7 +14,7 @@ func (m *Machine) Exec(s ir.Stmt) {
 		return
 	}
 	m.Descend()
-	m.untangle()
+	r := m.region()
 	switch s := s.(type) {
 	case *ir.Do:
 		m.Eval(s.X)
@@ -52,6 +52,7 @@ func (m *Machine) Exec(s ir.Stmt) {
 	default:
 		m.Lang.Exec(s)
 	}
+	m.untangle(&r)
 	m.Ascend()
 }
 
@@ -85,11 +86,13 @@ func (m *Machine) hoist(b *ir.Block) {
 }
 
 func (m *Machine) list(list []ir.Stmt) {
+	r := m.region()
 	for _, s := range list {
 		if !m.Running() {
 			return
 		}
 		m.Exec(s)
+		m.untangle(&r)
 	}
 }
 

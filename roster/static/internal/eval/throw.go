@@ -19,12 +19,7 @@ func (m *Machine) Raise(v Value) {
 	if m.thrown.When != cond.False {
 		v = m.Select(m.pc, v, m.thrown.Value)
 	}
-	work := m.Work()
-	m.thrown = (Thrown{m.Or(m.thrown.When, m.pc), v})
-	if m.Work()-work > maxMergeWork {
-		m.thrown.When = m.And(m.catching, m.instead(m.thrown.When))
-	}
-	m.pc = cond.False
+	m.thrown, m.pc = Thrown{m.Or(m.thrown.When, m.pc), v}, cond.False
 }
 
 // Throw is [Machine.Raise] for a new failure, which the run may skip.
@@ -41,11 +36,11 @@ func (m *Machine) MayThrow(cause *Unknown) {
 
 // Catch runs do and returns what it threw. Those paths stay out of the PC.
 func (m *Machine) Catch(do func()) Thrown {
-	outer, catching := m.thrown, m.catching
-	m.thrown, m.catching = Thrown{When: cond.False}, m.pc
+	outer := m.thrown
+	m.thrown = Thrown{When: cond.False}
 	do()
 	thrown := m.thrown
-	m.thrown, m.catching = outer, catching
+	m.thrown = outer
 	return thrown
 }
 

@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 )
@@ -47,6 +48,8 @@ type Unknown struct {
 	Type   Type
 	Truthy bool // it certainly counts as true
 	Traits
+	// A String certainly starts and ends with these.
+	Prefix, Suffix string
 
 	// Setting names the variable or option whose value it is, or is part of.
 	Setting string
@@ -230,10 +233,20 @@ func (m *Machine) Same(x, y Value) cond.Cond {
 
 const maxExclusive = 8 // comparisons with one value that all others exclude
 
+// readsUnlike reports whether u starts or ends otherwise than v.
+func (u *Unknown) readsUnlike(v Value) bool {
+	if o, ok := v.(*Unknown); ok {
+		return !strings.HasPrefix(o.Prefix, u.Prefix) && !strings.HasPrefix(u.Prefix, o.Prefix) ||
+			!strings.HasSuffix(o.Suffix, u.Suffix) && !strings.HasSuffix(u.Suffix, o.Suffix)
+	}
+	text, _ := v.(string)
+	return !strings.HasPrefix(text, u.Prefix) || !strings.HasSuffix(text, u.Suffix)
+}
+
 func (m *Machine) sameAs(u *Unknown, v Value) cond.Cond {
 	other, vague := v.(*Unknown)
 	switch {
-	case v == Missing, u.Type != Any && u.Type != TypeOf(v) && (!vague || other.Type != Any):
+	case v == Missing, u.Type != Any && u.Type != TypeOf(v) && (!vague || other.Type != Any), u.readsUnlike(v):
 		return cond.False
 	case vague || Fields(v) != nil:
 		return u.answer(equals{v}, func() cond.Cond { return m.Maybe(u, v) })

@@ -121,5 +121,12 @@ func (m *Machine) Concat(x, y Value) Value {
 	}
 	u := m.Derive(String, x, y)
 	u.Truthy = m.Truth(x) == cond.True || m.Truth(y) == cond.True
+	u.Prefix, u.Suffix = a[:min(len(a), bytesPerStep)], b[max(len(b)-bytesPerStep, 0):]
+	if first, ok := x.(*Unknown); ok {
+		u.Prefix = first.Prefix
+	}
+	if last, ok := y.(*Unknown); ok {
+		u.Suffix = last.Suffix
+	}
 	return u
 }

@@ -8,10 +8,10 @@ import "github.com/rollcall/rollcall/roster/static/internal/cond"
 const (
 	maxIntricacy    = 24   // nodes in a condition that is tested
 	maxAltIntricacy = 14   // and in that of one alternative
-	maxTangle       = 64   // nodes in the PC beyond one for each atom
-	maxGrowth       = 150  // atoms that one frame adds to the PC
+	maxTangle       = 64   // nodes, beyond one for each atom, that a region adds to the PC
+	maxGrowth       = 150  // and atoms
 	maxMergeWork    = 3000 // to merge alternatives
-	checkWork       = 300  // between looks at the PC
+	checkWork       = 300  // between looks at a region
 )
 
 // Decide returns what to use for c on the running paths: a constant if they agree
@@ -51,45 +51,77 @@ func (m *Machine) shrinkAlts(alts []Alt) {
 	}
 }
 
-// tangled reports whether c has grown too much from base. It looks only now and
-// then, since that takes time too.
-func (m *Machine) tangled(c, base cond.Cond, nextLook *int) bool {
-	if m.Work() < *nextLook || c <= cond.False || c == base {
-		return false
-	}
-	nodes, atoms := m.Size(c)
-	*nextLook = m.Work() + max(checkWork, 4*nodes)
-	if nodes-atoms > maxTangle || atoms <= maxGrowth {
-		return nodes-atoms > maxTangle
-	}
-	_, baseAtoms := m.Size(base)
-	return atoms-baseAtoms > maxGrowth
+// A region is a stretch of code that is running. Each path that entered it is still
+// running, or has left by one of the exits, or has stopped in some other way.
+type region struct {
+	entered  cond.Cond
+	left     [4]cond.Cond // what [Machine.exits] held at its start
+	nextLook int
 }
 
-// untangle lets the current frame go on as if on any of the paths that entered it.
-func (m *Machine) untangle() {
-	base, nextLook := m.alive, &m.nextLook
-	if m.Frame != nil {
-		base, nextLook = m.Frame.entered, &m.Frame.nextLook
-	}
-	if m.tangled(m.pc, base, nextLook) {
-		m.pc, m.under = m.And(base, m.instead(m.pc)), 0
-		if m.Frame != nil {
-			m.Frame.widened = true
+// exits returns where the paths that throw, return, break and continue are gathered.
+func (m *Machine) exits() (exits [4]*cond.Cond) {
+	exits[0] = &m.thrown.When
+	if f := m.Frame; f != nil {
+		exits[1] = &f.returned
+		if f.jumps != nil {
+			exits[2], exits[3] = &f.jumps.broke, &f.jumps.continued
 		}
 	}
+	return exits
 }
 
-// settle decides anew which paths return from a frame and which throw, if that is
-// no longer known or has become tangled.
-func (m *Machine) settle(f *Frame) {
-	if f.returned == cond.False || !f.widened && !m.tangled(f.returned, f.entered, &f.nextLook) {
+func (m *Machine) region() region {
+	r := region{entered: m.pc, nextLook: m.Work() + checkWork}
+	for i, exit := range m.exits() {
+		if exit != nil {
+			r.left[i] = *exit
+		}
+	}
+	return r
+}
+
+// untangle decides anew which way each path has taken through r, if that has become
+// tangled. The ways still exclude each other, and still join to what entered. It
+// looks only now and then, since that takes time too.
+func (m *Machine) untangle(r *region) {
+	if m.pc == r.entered || m.Work() < r.nextLook {
 		return
 	}
-	returns := cond.True
-	if m.Overlap(m.thrown.When, f.entered) {
-		returns = m.instead(f.returned)
-		m.thrown.When = m.Or(m.And(m.thrown.When, f.entered.Not()), m.And(f.entered, returns.Not()))
+	type way struct {
+		paths         *cond.Cond
+		before, taken cond.Cond
 	}
-	f.result, f.returned = m.Under(f.returned, f.result), m.And(f.entered, returns)
+	ways := []way{{paths: &m.pc, before: cond.False}}
+	for i, exit := range m.exits() {
+		if exit != nil && *exit != r.left[i] {
+			ways = append(ways, way{paths: exit, before: r.left[i]})
+		}
+	}
+	base, start := m.And(r.entered, m.alive), m.Work()
+	var tangled []way
+	plain := cond.False
+	for _, w := range ways {
+		w.taken = m.Simplify(m.And(*w.paths, w.before.Not()), base)
+		if nodes, atoms := m.Size(w.taken); nodes-atoms > maxTangle || atoms > maxGrowth {
+			tangled = append(tangled, w)
+		} else {
+			plain = m.Or(plain, w.taken)
+		}
+	}
+	r.nextLook = m.Work() + max(checkWork, 4*(m.Work()-start))
+	if len(tangled) == 0 {
+		return
+	}
+	rest := m.And(base, plain.Not())
+	untaken := rest
+	for _, w := range tangled {
+		untaken = m.And(untaken, w.taken.Not())
+		takes := cond.True
+		if untaken != cond.False {
+			takes = m.instead(w.taken)
+		}
+		*w.paths, rest = m.Or(w.before, m.And(rest, takes)), m.And(rest, takes.Not())
+	}
+	r.nextLook = m.Work() + checkWork
 }

@@ -10,20 +10,17 @@ import (
 
 // each calls do with each element and its index.
 func (r *runtime) each(items []eval.Item, do func(v, index value)) {
-	var vague value // the index, once an item before it may not exist
-	for i, it := range items {
-		index := number(i)
-		if vague == nil && it.Many {
-			vague = r.m.Widen(eval.Number, items[:i+1])
-		}
-		if vague != nil {
-			index = r.m.Derive(eval.Number, vague)
-		}
-		r.m.ForEach(items[i:i+1], func(v value) { do(v, index) })
-		if vague == nil && it.When != cond.True {
-			vague = r.m.Widen(eval.Number, items[:i+1])
-		}
+	vagueFrom := len(items) // the first whose index is not known
+	if i := slices.IndexFunc(items, func(it eval.Item) bool { return it.Many || it.When != cond.True }); i >= 0 {
+		vagueFrom = i
 	}
+	r.m.Enumerate(items, func(i int, v value) {
+		if i < vagueFrom || i == vagueFrom && !items[i].Many {
+			do(v, number(i))
+		} else {
+			do(v, r.m.Widen(eval.Number, items[vagueFrom:vagueFrom+1]))
+		}
+	})
 }
 
 // visit calls an array method's callback on each element, and do with the result,

@@ -80,7 +80,7 @@ func (p *Program) effectsOf(dir string) *effects {
 	e, m := &effects{}, p.manifestIn(dir)
 	p.effects[dir] = e
 	for _, name := range m.needs() {
-		if dependency, ok := p.packageDir(name, dir); ok && moduleModels[name] == "" {
+		if dependency, ok := p.packageDir(name, dir); ok && moduleModels[name] == "" && !slices.Contains(loggers, name) {
 			e.dependencies = append(e.dependencies, dependency)
 		}
 		e.setsAny = e.setsAny || name == "dotenv"

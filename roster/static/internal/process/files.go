@@ -43,13 +43,25 @@ func (p *Process) Abs(name eval.Value) eval.Value {
 		name, known := v[0].(string)
 		dir, dirKnown := v[1].(string)
 		if u, ok := v[0].(*eval.Unknown); ok {
-			return u
+			return p.vaguePath(u)
 		} else if !known || !dirKnown && !path.IsAbs(name) {
 			return p.m.Derive(eval.String, v...)
 		}
 		p.m.Spend(lookupSteps + len(name))
 		return imagefs.Abs(dir, name)
 	})
+}
+
+// vaguePath keeps of an unknown name what no other spelling of the path can change,
+// which is the end of its last element.
+func (p *Process) vaguePath(name *eval.Unknown) *eval.Unknown {
+	end := strings.TrimLeft(name.Suffix[strings.LastIndex(name.Suffix, "/")+1:], ".")
+	if name.Prefix == "" && name.Suffix == end {
+		return name
+	}
+	u := p.m.Part(name, workingDir{})
+	u.Type, u.Truthy, u.Suffix = eval.String, true, end
+	return u
 }
 
 // resolve is like [Process.Abs], and follows the links that lead to a file of the

@@ -9,19 +9,20 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 )
 
-// explore runs again with the unset settings left open. It returns nil if the
-// program reads none.
-func (s *survey) explore(v *verdict) *verdict {
-	if !slices.Contains(slices.Collect(maps.Values(v.Settings)), false) {
-		return nil
+// explore runs again with the unset settings left open. Where all together are too
+// many it picks some, and reports false. The verdict is nil if there are none.
+func (s *survey) explore(v *verdict) (x *verdict, all bool) {
+	unset := slices.DeleteFunc(slices.Collect(maps.Keys(v.Settings)), func(name string) bool { return v.Settings[name] })
+	if len(unset) == 0 {
+		return nil, true
 	}
 	config := v.Config
 	config.Explore, config.Steps = true, v.againSteps()
 	// All settings are tried only where that can lead to a complete list.
 	if !v.served || len(v.gaps) == 0 && !v.Tangled {
-		x := s.refine(s.run(config))
+		x = s.refine(s.run(config))
 		if x.Stopped == nil {
-			return x
+			return x, true
 		}
 		x.release()
 	}
@@ -29,7 +30,10 @@ func (s *survey) explore(v *verdict) *verdict {
 	if !v.served {
 		config.Only = credential.MatchString
 	}
-	return s.refine(s.run(config))
+	if !slices.ContainsFunc(unset, config.Only) {
+		return nil, false
+	}
+	return s.refine(s.run(config)), false
 }
 
 // gateWords start a word in the names of settings that tend to decide on tools.
@@ -45,8 +49,9 @@ func gatesTools(setting string) bool {
 
 func (s *survey) addOptional(v *verdict, r *roster.Roster) {
 	taken := with(nil, slices.Concat(roster.Names(r.Tools), roster.Names(r.PossibleTools))...)
-	r.OptionalComplete = r.Status == roster.Complete
-	if x := s.explore(v); x != nil {
+	x, all := s.explore(v)
+	r.OptionalComplete = r.Status == roster.Complete && all
+	if x != nil {
 		defer x.release()
 		s.only = x.Only
 		unseen := false // some setting leads to a server that was not found
@@ -67,7 +72,7 @@ func (s *survey) addOptional(v *verdict, r *roster.Roster) {
 				taken[c.Name] = true
 			}
 		})
-		r.OptionalComplete = r.OptionalComplete && len(x.gaps) == 0 && x.Stopped == nil && x.Only == nil && !x.Abridged && !unseen && len(x.servers) > 0
+		r.OptionalComplete = r.OptionalComplete && len(x.gaps) == 0 && x.Stopped == nil && !x.Abridged && !unseen && len(x.servers) > 0
 	}
 	for _, c := range v.tools {
 		if !taken[c.Name] {

@@ -30,7 +30,7 @@ func (s *survey) rescue(v *verdict) *verdict {
 // supply finds the fewest settings that make the program serve, and runs it
 // with those set to something unknown.
 func (s *survey) supply(v *verdict) *verdict {
-	x := s.explore(v)
+	x, _ := s.explore(v)
 	if x == nil {
 		return nil
 	}

@@ -98,7 +98,7 @@ func (s *survey) refine(v *verdict) *verdict {
 	for range maxRefinements {
 		v.shed()
 		config, needs := v.Config, s.needs(v)
-		if len(needs) == 0 && polish > 0 {
+		if len(needs) == 0 && polish > 0 && s.work < totalWork/2 {
 			// The names are settled, and definitions are worth only so much more.
 			needs, config.Steps, polish = v.unmet(v.unread), v.againSteps(), polish-v.Cost
 		}

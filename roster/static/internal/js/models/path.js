@@ -7,7 +7,9 @@ const onStrings = (compute, count) => (...given) => {
   if (args.some((arg) => !host.isUnknown(arg) && typeof arg !== "string")) {
     throw Object.assign(new TypeError(host.unknown("the message of an error", "string")), { code: "ERR_INVALID_ARG_TYPE" });
   }
-  return args.some(host.isUnknown) ? `.${host.derive(...args)}` : compute(...args);
+  if (!args.some(host.isUnknown)) return compute(...args);
+  // A path that is joined ends as its last part does.
+  return host.absolute(`${host.derive(...args)}/${count ? "" : args.at(-1)}`);
 };
 const normalize = (path) => (host.clean(path) !== "/" && path.endsWith("/") ? `${host.clean(path)}/` : host.clean(path));
 const resolve = (...parts) => parts.reduce((path, part) => host.clean(part[0] === "/" ? part : `${path}/${part}`), host.absolute("."));
