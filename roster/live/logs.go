@@ -103,7 +103,7 @@ func wantedVariables(log string, env []string) []string {
 	const most = 4
 	var (
 		complaint = regexp.MustCompile(`(?i)requir|missing|not (set|found|defined|provided|configured|present)|unset|undefined|must|please|provide|` +
-			`\bset\b|need|empty|\bno\b|KeyError|env(ironment)? var`)
+			`\bset\b|\bconfigure\b|need|empty|\bno\b|KeyError|env(ironment)? var`)
 		variable = regexp.MustCompile(`(\$\{)?\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b|(?:variable:?|env var|KeyError:) ['"\x60]?([A-Z]{3,})\b`)
 		// pydantic-settings names a field, whose variable is the same in capitals.
 		pydantic = regexp.MustCompile(`(?m)^(\w+)\n\s+Field required`)
