@@ -72,11 +72,13 @@ func (r *runtime) exceptionClass(thrown eval.Value) eval.Value {
 // contextmanager, so that it throws into the generator as it would.
 func (r *runtime) withGenerator(g *generator, body func(eval.Value)) {
 	m := r.m
-	frame, scope := m.Frame, m.Scope
+	frame, scope, guards := m.Frame, m.Scope, m.Guards
 	r.enter(g.function, g.call, func(v eval.Value) {
 		innerFrame, innerScope := m.Frame, m.Scope
 		m.Frame, m.Scope = frame, scope
+		frame.Trying += m.Guards - guards
 		body(v)
+		frame.Trying -= m.Guards - guards
 		m.Frame, m.Scope = innerFrame, innerScope
 	})
 }

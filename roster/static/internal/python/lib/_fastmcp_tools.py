@@ -194,9 +194,11 @@ def as_tool(value: Value) -> Value:
 def decorator(register: Function, name_or_fn: Value, options: dict[str, Value]) -> Value:
     """Call register with a function and its options, in whichever way they are given."""
     if name_or_fn is None:
-        return lambda fn: register(fn, options)
+        return lambda fn: decorator(register, fn, options)
     if isinstance(name_or_fn, str):
-        return lambda fn: register(fn, {**options, "name": name_or_fn})
+        return decorator(register, None, {**options, "name": name_or_fn})
+    if native.known(name_or_fn) and not inspect.isroutine(name_or_fn):
+        native.gap("the tool decorator is given something that is no function")
     return register(name_or_fn, options)
 
 
