@@ -23,13 +23,13 @@ func TestWhatIsNotProvenIsNotComplete(t *testing.T) {
 		"a throw":                   {serving(`add("a"); throw new Error("not yet");`), "", "start-up fails here"},
 		"a missing file":            {serving(`import fs from "fs"; add("a"); try { fs.readFileSync("/keys.json"); } catch { process.exit(1); }`), "", "start-up fails here"},
 		"either credential":         {serving(`const { A_KEY, B_KEY } = process.env; if (!A_KEY && !B_KEY) process.exit(1); add(A_KEY ? "a" : "b");`), "", "depend on which"},
-		"a server deep within":      {serving(`import wrap from "lib"; add("a"); wrap({ a: { b: { c: { d: [{ server }] } } } });`), "a", ""},
+		"a server deep within":      {serving(`import wrap from "lib"; add("a"); wrap({ a: { b: { c: { d: [{ server }] } } } });`), "", "handed to code"},
 		"the last of many attempts": {serving(`const attempt = (n) => Math.random() > 0.5 ? 0 : n < 30 ? attempt(n + 1) : add("offline"); add("z"); attempt(0);`), "z", "whether some tools"},
 		"a chain of flags":          {serving(`let a, b, c; for (const _ of String(Date.now())) { if (b) c = true; if (a) b = true; a = true; } add("z"); if (c) add("third");`), "z", "whether some tools"},
 		"a counter outside":         {serving(`let n = 0; const go = () => Math.random() > 0.5 ? 0 : ++n > 20 ? add("offline") : go(); add("z"); go();`), "z", "whether some tools"},
-		"one of many functions":     {serving(table + `() => add(name); add("z"); table[String(Date.now())]?.();`), "z", "which of many"},
+		"one of many functions":     {serving(table + `() => add(name); add("z"); table[String(Date.now())]?.();`), "z", "whether some tools"},
 		"one of many objects":       {serving(table + `({ on: true }); add("z"); (table[String(Date.now())] ?? {}).on = false; if (table.c.on) add("c");`), "z", "whether some tools"},
-		"one of many lists":         {serving(table + `[]; add("z"); table[String(Date.now())]?.push("c"); table.c.forEach((name) => add(name));`), "z", "name of a tool"},
+		"one of many lists":         {serving(table + `[]; add("z"); table[String(Date.now())]?.push("c"); table.c.forEach((name) => add(name));`), "z", "whether some tools"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := read(t, c.files, static.Options{})

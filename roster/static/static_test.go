@@ -89,7 +89,7 @@ func TestStatus(t *testing.T) {
 		"a tool that may be removed": {serving(`add("a"); const b = add("b"); if (Math.random()) b.remove();`),
 			roster.Partial, "a", "b", "whether some tools"},
 		"a server handed to a missing package": {serving(`import { extend } from "plugins"; add("a"); extend({ on: [server] });`),
-			roster.Partial, "a", "", "handed to code that was not read"},
+			roster.Partial, "", "a", "handed to code that was not read"},
 		"a server handed to a package": {serving(`import { extend } from "plugins"; extend(server);`).
 			with("node_modules/plugins/index.js", `exports.extend = (s) => s.registerTool("theirs", {}, () => {});`),
 			roster.Complete, "theirs", "", ""},

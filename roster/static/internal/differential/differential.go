@@ -166,8 +166,8 @@ func (u unlisted) ReadDir(name string) ([]fs.DirEntry, error) {
 	return fs.ReadDir(u.hostFS, name)
 }
 
-// run reads a program, and then starts it, since that may change its files.
-func (rt Runtime) run(t *testing.T, program string) (*roster.Roster, map[string]definition) {
+// Read writes a program into a new folder, and reads it there.
+func (rt Runtime) Read(t *testing.T, program string) (r *roster.Roster, dir string) {
 	t.Helper()
 	must := func(err error) {
 		if err != nil {
@@ -182,6 +182,13 @@ func (rt Runtime) run(t *testing.T, program string) (*roster.Roster, map[string]
 	}
 	r, err := static.Read(t.Context(), unlisted{os.DirFS("/").(hostFS)}, v1.ImageConfig{WorkingDir: dir, Cmd: rt.Command, Env: rt.Env}, static.Options{})
 	must(err)
+	return r, dir
+}
+
+// run reads a program, and then starts it, since that may change its files.
+func (rt Runtime) run(t *testing.T, program string) (*roster.Roster, map[string]definition) {
+	t.Helper()
+	r, dir := rt.Read(t, program)
 	served, err := rt.ask(t.Context(), dir)
 	if err != nil {
 		t.Logf("%.600v", err)

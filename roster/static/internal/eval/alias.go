@@ -1,11 +1,5 @@
 package eval
 
-import (
-	"slices"
-
-	"github.com/rollcall/rollcall/roster/static/internal/ir"
-)
-
 // An Unknown that replaces too many alternatives may still be one of the program's
 // own objects. What is done to it may then be done to any of them.
 
@@ -62,68 +56,41 @@ func (m *Machine) writeAliases(target, key Value) {
 	})
 }
 
-// callAliases notes what a call of fn may do if that, or its receiver, is one of
-// the program's own.
-func (m *Machine) callAliases(fn *Unknown, this Value) {
-	receivers := m.aliases(this)
-	callees := m.aliases(fn)
-	if m.mentionsServer(slices.Concat(callees, receivers)) {
-		m.Gap("it is not known which of many functions is called", fn)
-	}
-	for _, v := range callees {
-		if f, ok := v.(*Func); ok && f.Code != nil && !f.File.Model {
-			receivers = append(receivers, m.captured(f)...)
-		}
-	}
-	for _, v := range receivers {
-		if _, isList := v.(*List); isList {
-			m.Havoc(v, fn)
-		}
-	}
-}
+// An Immutable, as the Host of an object, says that a call of one of its methods does
+// no more than that of an Unknown's.
+type Immutable interface{ Immutable() }
 
-// mentionsServer reports whether values hold a server, or a function whose
-// variables do.
-func (m *Machine) mentionsServer(values []Value) bool {
-	followed := map[*Func]bool{}
-	for len(values) > 0 && len(m.Servers) > 0 {
-		reached := m.Reach(values...)
-		if slices.ContainsFunc(reached, isServer) {
-			return true
+// callAliases makes c, perhaps, on each of the program's own objects that its receiver
+// may be, or else to each function that fn may be. It returns their results.
+func (m *Machine) callAliases(fn *Unknown, c *Call) (results []Value) {
+	picked := fn
+	if this, ok := c.This.(*Unknown); ok && this.parts[fn.Name] == fn {
+		picked = this
+	}
+	objects, site := m.aliases(picked), m.Site
+	if len(objects) == 0 || m.dispatching[site] {
+		return nil
+	}
+	if m.Explore {
+		m.Abridged = true // settings often pick, and the ordinary run has made its calls
+		return nil
+	}
+	m.dispatching[site] = true
+	defer delete(m.dispatching, site)
+	for _, v := range objects {
+		if _, ok := Fields(v).Host.(Immutable); ok {
+			continue
 		}
-		values = nil
-		for _, v := range reached {
-			if f, ok := v.(*Func); ok && f.Code != nil && !f.File.Model && !followed[f] {
-				followed[f], values = true, append(values, m.captured(f)...)
+		m.Perhaps(picked, func() {
+			call := *c
+			call.Fn = v
+			if picked != fn {
+				call.Fn, call.This = m.Member(v, fn.Name), v
 			}
-		}
+			if Fields(call.Fn) != nil || Vague(call.Fn) {
+				results = append(results, m.Call(&call))
+			}
+		})
 	}
-	return false
-}
-
-// captured returns the values of the variables that f may use.
-func (m *Machine) captured(f *Func) (values []Value) {
-	ir.Walk(f.Code, func(node any) {
-		m.Spend(1)
-		if name, ok := node.(*ir.Name); ok {
-			values = append(values, stored(f.Scope, name.Name))
-		}
-	})
-	return values
-}
-
-// stored is like [Machine.Lookup], but runs no code.
-func stored(scope *Scope, name string) Value {
-	const maxLinks = 32
-	for links := 0; scope != nil && links < maxLinks; {
-		switch v := scope.Stored(name).(type) {
-		case missing:
-			scope = scope.Parent
-		case Link:
-			scope, name, links = v.Scope, v.Name, links+1
-		default:
-			return v
-		}
-	}
-	return Missing
+	return results
 }

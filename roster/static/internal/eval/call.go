@@ -136,18 +136,28 @@ func (m *Machine) Call(c *Call) Value {
 	m.Descend()
 	defer m.Ascend()
 	return m.use(c.Fn, func(fn Value) Value {
-		if u, ok := fn.(*Unknown); ok {
-			m.callAliases(u, c.This)
-		}
-		if f, ok := fn.(*Func); fn == c.Fn && ok && f.Code != nil {
-			return m.Lang.Call(c)
-		} else if fn == c.Fn {
-			return m.made(m.Lang.Call(c), c.This, c.Args...)
+		if fn == c.Fn {
+			return m.callOne(c)
 		}
 		one := *c
 		one.Fn, one.This = fn, m.Narrow(c.This)
-		return m.made(m.Lang.Call(&one), one.This, one.Args...)
+		return m.callOne(&one)
 	})
+}
+
+func (m *Machine) callOne(c *Call) Value {
+	if f, ok := c.Fn.(*Func); ok && f.Code != nil {
+		return m.Lang.Call(c)
+	}
+	var candidates []Value
+	if u, ok := c.Fn.(*Unknown); ok {
+		candidates = m.callAliases(u, c)
+	}
+	result := m.Lang.Call(c)
+	if u, ok := result.(*Unknown); ok && len(candidates) > 0 && u.among == nil {
+		u.among = func() []Value { return candidates }
+	}
+	return m.made(result, c.This, c.Args...)
 }
 
 // Invoke calls fn with positional arguments.

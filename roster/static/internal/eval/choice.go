@@ -121,7 +121,7 @@ func (m *Machine) Select(c cond.Cond, a, b Value) Value {
 	}
 	work := m.Work()
 	alts := m.addAlts(m.addAlts(nil, c, a), c.Not(), b)
-	if old, ok := b.(*Choice); ok && m.Work()-work > maxMergeWork {
+	if old, ok := b.(*Choice); ok && len(alts) > 1 && m.Work()-work > maxMergeWork {
 		others := slices.Clone(old.Alts)
 		m.shrinkAlts(others)
 		alts = m.addAlts(m.addAlts(nil, c, a), c.Not(), &Choice{others})

@@ -1,6 +1,9 @@
 package eval
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // CallUnknown returns the result of calling code that was not read, and notes a
 // server that it is handed. What else that code may do is for the language to say,
@@ -37,10 +40,19 @@ func (m *Machine) handed(fn *Unknown, c *Call) {
 	reached := m.Reach(c.Values()...)
 	server := slices.ContainsFunc(reached, isServer)
 	if server {
-		m.Gap("the server is handed to code that was not read", fn)
+		m.LoseServer(fn)
 	}
 	if server || slices.ContainsFunc(reached, isFunc) {
 		m.Callers = append(m.Callers, fn)
+	}
+}
+
+// LoseServer records that a server is handed to the unread code behind cause. That may
+// remove tools as well as add them, so none is certain.
+func (m *Machine) LoseServer(cause Value) {
+	if m.Running() {
+		m.Gap("the server is handed to code that was not read", cause)
+		m.Gaps[len(m.Gaps)-1].Astray = true
 	}
 }
 
@@ -73,6 +85,8 @@ func (m *Machine) Reach(values ...Value) (reached []Value) {
 		} else if v := queue[0]; Fields(v) != nil && !Vague(v) && !seen[v] {
 			seen[v], reached = true, append(reached, v)
 			queue = appendHeld(queue, v)
+		} else if u, ok := v.(*Unknown); ok && u.among != nil && !seen[v] {
+			seen[v], queue = true, append(queue, u.among()...)
 		}
 	}
 	return reached
@@ -101,6 +115,15 @@ func (m *Machine) Havoc(v Value, cause *Unknown) {
 		m.Replace(v, []Item{{Value: m.Derive(Any, cause), Many: true}})
 	case *Object:
 		m.Merge(v, m.Derive(Composite, cause))
+	}
+}
+
+// Share is like [Machine.Havoc] for code that may keep an object, and so change the
+// entries that it gets later too.
+func (m *Machine) Share(v Value, cause *Unknown) {
+	m.Havoc(v, cause)
+	if o, ok := v.(*Object); ok {
+		o.open()[len(o.open())-1].before = math.MaxInt
 	}
 }
 

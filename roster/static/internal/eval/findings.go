@@ -29,7 +29,7 @@ type Findings struct {
 	// Waiting holds on the paths that left a function with unread code, which may
 	// start a server when a request comes.
 	Waiting cond.Cond
-	// Abridged is set if an exploring run left out rounds of a loop.
+	// Abridged is set if an exploring run left out some calls, or rounds of a loop.
 	Abridged bool
 	// SawSecret is set once the program is handed an input that is secret.
 	SawSecret bool
@@ -82,7 +82,7 @@ type Gap struct {
 	// Causes are the vague values behind it.
 	Causes []Value
 	// Astray is set where a model gave up during start-up, and went on with values
-	// that may be wrong. No tool is then certain.
+	// that may be wrong, or where unread code has the server. No tool is then certain.
 	Astray bool
 }
 

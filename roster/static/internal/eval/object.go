@@ -18,14 +18,15 @@ type openEntry struct {
 	key    *Unknown
 	value  Value
 	before int // it may have replaced this many slots
+	once   bool
 }
 
 // An Entry is a key and its value, which exist when When holds. If Key is an
-// *Unknown, the entry stands for any number of them.
+// *Unknown, the entry stands for any number of them or, with Once, for at most one.
 type Entry struct {
-	When       cond.Cond
-	Key, Value Value
-	Hidden     bool
+	When         cond.Cond
+	Key, Value   Value
+	Hidden, Once bool
 }
 
 // guard returns the condition under which a write to o takes effect, which is
@@ -67,7 +68,7 @@ func (m *Machine) Set(o *Object, key, v Value) {
 		m.Each(key, func(key Value) { m.Set(o, key, v) })
 	case *Unknown:
 		m.Spend(allocationCost)
-		o.more().open = append(o.open(), openEntry{m.guard(o), key, v, len(o.slots)})
+		o.more().open = append(o.open(), openEntry{m.guard(o), key, v, len(o.slots), !m.repeated(o)})
 	default:
 		m.scan(key)
 		size := len(o.slots)
@@ -89,7 +90,7 @@ func (m *Machine) Delete(o *Object, key Value) {
 // Merge copies into o whatever entries u has.
 func (m *Machine) Merge(o *Object, u *Unknown) {
 	m.Spend(allocationCost)
-	o.more().open = append(o.open(), openEntry{m.guard(o), nil, u, len(o.slots)})
+	o.more().open = append(o.open(), openEntry{m.guard(o), nil, u, len(o.slots), false})
 }
 
 // Own returns what was stored under a known key, or Missing. Unlike
@@ -179,14 +180,14 @@ func (m *Machine) Entries(o *Object) []Entry {
 		v := m.Shadow(o, key, m.Narrow(o.slots[i].value))
 		has := m.Has(v)
 		if when := m.Decide(has); when != cond.False {
-			entries = append(entries, Entry{when, key, m.Under(has, v), o.isHidden(i)})
+			entries = append(entries, Entry{when, key, m.Under(has, v), o.isHidden(i), false})
 		}
 	}
 	for _, e := range o.open() {
 		switch when := m.Decide(e.when); {
 		case when == cond.False || e.value == Missing:
 		case e.key != nil:
-			entries = append(entries, Entry{When: when, Key: e.key, Value: e.value})
+			entries = append(entries, Entry{When: when, Key: e.key, Value: e.value, Once: e.once})
 		default:
 			entries = append(entries, Entry{When: when, Key: m.Derive(String, e.value), Value: m.Derive(Any, e.value)})
 		}

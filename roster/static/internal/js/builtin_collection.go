@@ -88,7 +88,7 @@ func (r *runtime) installCollection(name string, isMap bool) {
 	keys := func(key, _ value) value { return key }
 	has := func(entries *eval.Object, key value) cond.Cond {
 		if eval.Vague(key) || entries.IsOpen() {
-			return r.contains(r.itemsOf(entries, keys), key)
+			return r.contains(r.keysOf(entries), key)
 		}
 		return m.Has(m.Own(entries, key))
 	}
@@ -109,7 +109,7 @@ func (r *runtime) installCollection(name string, isMap bool) {
 		}),
 	})
 	r.borrow(proto, "object", "forEach")
-	r.getter(proto, "size", method(func(entries *eval.Object, _ *eval.Call) value { return m.Len(r.itemsOf(entries, keys), number) }))
+	r.getter(proto, "size", method(func(entries *eval.Object, _ *eval.Call) value { return m.Len(r.keysOf(entries), number) }))
 	r.define(proto, r.symbol("toStringTag"), name, true)
 	if !isMap {
 		r.define(proto, r.symbol("iterator"), m.NewNative("values", values), true)
@@ -121,21 +121,21 @@ func (r *runtime) installCollection(name string, isMap bool) {
 	r.define(proto, r.symbol("iterator"), m.NewNative("entries", pairs), true)
 	r.methods(proto, natives{
 		"get": method(func(entries *eval.Object, c *eval.Call) value {
-			found := m.Get(entries, c.Arg(0))
-			if _, ok := c.Arg(0).(*eval.Unknown); ok {
-				found = r.picked(found, entries)
-			}
-			return m.OrElse(found, func() value { return undefined })
+			return m.OrElse(m.Get(entries, c.Arg(0)), func() value { return undefined })
 		}),
 		"set": add(1),
 	})
 	r.unread(&class.Object, "groupBy")
 }
 
-func (r *runtime) itemsOf(entries *eval.Object, pick func(key, v value) value) []eval.Item {
+func (r *runtime) keysOf(entries *eval.Object) []eval.Item {
 	var items []eval.Item
 	for _, e := range r.m.Entries(entries) {
-		items = append(items, eval.Item{When: e.When, Value: pick(e.Key, e.Value), Many: eval.Vague(e.Key)})
+		if e.Once {
+			// It may equal another key, or have been deleted.
+			e.When = r.m.And(e.When, r.m.Maybe(e.Key))
+		}
+		items = append(items, eval.Item{When: e.When, Value: e.Key, Many: eval.Vague(e.Key) && !e.Once})
 	}
 	return items
 }

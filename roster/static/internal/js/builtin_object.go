@@ -115,7 +115,7 @@ func (r *runtime) assign(c *eval.Call) value {
 	r.m.Each(c.Arg(0), func(target value) {
 		if o := eval.Fields(target); o != nil {
 			r.m.ForEach(r.m.Slice(c.Items(), 1), func(source value) {
-				r.copyInto(o, source, func(key, v value) { r.set(target, key, v) })
+				r.copyInto(o, source, func(key, v value) { r.m.SetIndex(target, key, v) })
 			})
 		}
 	})

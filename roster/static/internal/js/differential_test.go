@@ -1,8 +1,10 @@
 package js_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,19 +38,37 @@ func TestDifferentialChanges(t *testing.T) {
 }
 
 // TestShortcuts holds programs that were aimed at the reader's shortcuts against Node.
+// Starting that is slow, so the readings that it has confirmed are kept, by -update.
 func TestShortcuts(t *testing.T) {
+	const record = "testdata/shortcuts.confirmed"
 	rt := node(t)
 	archive, err := txtar.ParseFile("testdata/shortcuts.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
+	confirmed, _ := os.ReadFile(record)
+	var readings strings.Builder
 	for _, file := range archive.Files {
 		t.Run(file.Name, func(t *testing.T) {
-			verdict, err := rt.Check(t, shortcut(string(file.Data)))
-			if t.Log(verdict); err != nil || verdict == "failed" {
+			program := shortcut(string(file.Data))
+			r, _ := rt.Read(t, program)
+			reading := fmt.Sprintf("%s: %s", file.Name, r.Status)
+			for _, tool := range r.Tools {
+				reading += fmt.Sprintf(" %q%v", tool.Name, tool.Parameters)
+			}
+			fmt.Fprintln(&readings, reading)
+			if !*update && slices.Contains(strings.Split(string(confirmed), "\n"), reading) {
+				return
+			}
+			if verdict, err := rt.Check(t, program); err != nil || verdict == "failed" {
 				t.Error(verdict, err)
 			}
 		})
+	}
+	if *update && !t.Failed() {
+		if err := os.WriteFile(record, []byte(readings.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 

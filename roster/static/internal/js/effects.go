@@ -2,13 +2,16 @@ package js
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"io/fs"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/rollcall/rollcall/roster/static/internal/eval"
 	"github.com/rollcall/rollcall/roster/static/internal/imagefs"
@@ -17,7 +20,7 @@ import (
 // effects are what a package's source shows that it can do beyond the values that
 // it is handed. Finding them costs far less than running it.
 type effects struct {
-	assigns      []string // as "process.env.NAME" or "global.NAME"
+	assigns      []string // places: "process.env.NAME", "global.NAME", "Array.NAME", "process.argv"
 	setsAny      bool     // it assigns to variables whose names are computed
 	dependencies []string // by folder
 }
@@ -27,49 +30,86 @@ const (
 	window   = 2000 // bytes in which an alias of process.env is looked for
 )
 
-var envPatterns = sync.OnceValue(func() (p struct{ named, computed, target, alias *regexp.Regexp }) {
+// patterns match what stands right before or after a word.
+var patterns = sync.OnceValue(func() (p struct{ named, computed, target, alias, env, imported, change *regexp.Regexp }) {
 	p.named = regexp.MustCompile(`^(?:\.|\[["'])(\w+)(?:["']\])?` + assigned)
 	p.computed = regexp.MustCompile(`^\[[^\]]+\]` + assigned)
-	p.target = regexp.MustCompile(`(?:assign|defineProperty|set|populate)\(\s*$`)
-	p.alias = regexp.MustCompile(`([\w$]+)\s*=\s*(?:[^;=\n]*(?:\|\||\?\?|:)\s*)?$`)
+	p.target = regexp.MustCompile(`(?:assign|defineProperty|set|populate)\(\s*\w*$`)
+	p.alias = regexp.MustCompile(`([\w$]+)\s*=\s*(?:[^;=\n]*(?:\|\||\?\?|:)\s*)?\w*$`)
+	p.env = regexp.MustCompile(`^(?:_?\d*(?:\.default)?|["']\))\.env\b`)
+	p.imported = regexp.MustCompile(`[{,]\s*env\b(?:\s*(?::|as)\s*([\w$]+))?[^{}]*}\s*(?:=|from)\s*(?:require\()?["']?(?:node:)?$`)
+	p.change = regexp.MustCompile(`^\.(argv|chdir)(?:\(|\.push\(|\.unshift\(|\s*=\s*(?:process|\[\.\.\.))`)
 	return p
 })
 
-var fileWriters = strings.Fields("writeFile copyFile createWriteStream cpSync renameSync symlink")
+var (
+	fileWriters = strings.Fields("writeFile copyFile createWriteStream cpSync renameSync symlink")
+	extensible  = strings.Fields("Array Number Object String")
+)
 
-func (e *effects) scan(text []byte) {
-	for after := range bytes.SplitSeq(text, []byte("global")) {
-		after = bytes.TrimPrefix(after[:min(len(after), 100)], []byte("This"))
-		if name := envPatterns().named.FindSubmatch(after); name != nil {
-			e.assigns = append(e.assigns, "global."+string(name[1]))
-		}
-	}
-	for rest := text; !e.setsAny; {
-		before, after, found := bytes.Cut(rest, []byte("process.env"))
-		if !found {
-			return
-		}
-		rest, before, after = after, before[max(len(before)-100, 0):], after[:min(len(after), window)]
-		p := envPatterns()
-		if name := p.named.FindSubmatch(after); name != nil {
-			e.assigns = append(e.assigns, "process.env."+string(name[1]))
-		} else if p.computed.Match(after) {
-			e.setsAny = true
-		} else if len(after) > 0 && !strings.ContainsRune(".[?", rune(after[0])) {
-			alias := p.alias.FindSubmatch(before)
-			e.setsAny = p.target.Match(before) || alias != nil && assignsWithin(after, alias[1])
+// around yields what stands before and after each occurrence of a word.
+func around(text []byte, word string) iter.Seq2[[]byte, []byte] {
+	return func(yield func(before, after []byte) bool) {
+		for rest := text; ; {
+			before, after, found := bytes.Cut(rest, []byte(word))
+			if !found || !yield(before[max(len(before)-100, 0):], after) {
+				return
+			}
+			rest = after
 		}
 	}
 }
 
-// assignsWithin reports whether text assigns to a computed member of a variable.
-func assignsWithin(text, variable []byte) bool {
-	for _, part := range bytes.Split(text, variable)[1:] {
-		if envPatterns().computed.Match(part) {
-			return true
+func (e *effects) scan(text []byte) {
+	for _, after := range around(text, "global") {
+		e.scanMember("global", bytes.TrimPrefix(after, []byte("This")))
+	}
+	for before, after := range around(text, ".prototype") {
+		if class := before[len(bytes.TrimRightFunc(before, unicode.IsLetter)):]; slices.Contains(extensible, string(class)) {
+			e.scanMember(string(class), after)
 		}
 	}
-	return false
+	for before, after := range around(text, "process") {
+		e.scanEnv(before, after)
+		// A package's own command changes only its own process.
+		if change := patterns().change.FindSubmatch(after[:min(len(after), 100)]); change != nil && !bytes.HasPrefix(text, []byte("#!")) {
+			e.assigns = append(e.assigns, "process."+string(change[1]))
+		}
+	}
+}
+
+// scanMember looks at what follows an object, and reports whether that is an
+// assignment to a member whose name is computed.
+func (e *effects) scanMember(object string, after []byte) bool {
+	after = after[:min(len(after), 200)]
+	name := patterns().named.FindSubmatch(after)
+	if name != nil {
+		e.assigns = append(e.assigns, object+"."+string(name[1]))
+	}
+	return name == nil && patterns().computed.Match(after)
+}
+
+// scanEnv looks at what is around the word "process".
+func (e *effects) scanEnv(before, after []byte) {
+	p, next := patterns(), after[:min(len(after), 200)]
+	var alias, uses []byte
+	if env := p.env.Find(next); env != nil {
+		after = after[len(env):]
+		if len(after) > 0 && strings.ContainsRune(".[?", rune(after[0])) {
+			e.setsAny = e.scanMember("process.env", after) || e.setsAny
+		} else if p.target.Match(before) {
+			e.setsAny = true
+		} else if match := p.alias.FindSubmatch(before); match != nil {
+			alias, uses = match[1], after[:min(len(after), window)]
+		}
+	} else if bytes.Contains(before, []byte("env")) {
+		if match := p.imported.FindSubmatch(before); match != nil {
+			alias, uses = match[1], after[:min(len(after), 100*window)]
+		}
+	}
+	for _, after := range around(uses, cmp.Or(string(alias), "env")) {
+		e.setsAny = e.scanMember("process.env", after) || e.setsAny
+	}
 }
 
 // effectsOf returns those of the package in a folder, without its dependencies'.
@@ -145,6 +185,18 @@ func (r *runtime) assignedBy(place string, t eval.Type, otherwise value) value {
 	}
 	v := r.like(setter, t, place)
 	return r.m.Select(r.m.Ask(v, place), v, otherwise)
+}
+
+// mayAssign notes that a closed package may have assigned to a place.
+func (r *runtime) mayAssign(setter *eval.Unknown, place string) {
+	r.setters[place] = setter
+	class, name, _ := strings.Cut(place, ".")
+	if fn, ok := r.globals.Stored(class).(*eval.Func); ok && slices.Contains(extensible, class) {
+		// What the language has already gets only a polyfill.
+		if proto := eval.Fields(fn.Stored("prototype")); proto != nil && proto.Stored(name) == missing {
+			r.define(proto, name, r.assignedBy(place, eval.Composite, missing), true)
+		}
+	}
 }
 
 // globalObject is the Host of globalThis.

@@ -53,5 +53,8 @@ func (r *runtime) commandLine() *eval.List {
 	}
 	r.m.Append(argv, r.process.Arguments()...)
 	r.m.Append(argv, r.process.More(eval.MoreArguments)...)
+	if setter := r.setters["process.argv"]; setter != nil {
+		r.m.Perhaps(setter, func() { r.m.Havoc(argv, setter) })
+	}
 	return argv
 }

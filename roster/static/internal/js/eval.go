@@ -169,6 +169,8 @@ func (r *runtime) delete(from, key value) value {
 				r.SetIndex(l, key, missing)
 			} else if _, ok := hostOf[environment](from); ok {
 				r.m.Set(eval.Fields(from), r.key(key), undefined)
+			} else if eval.Vague(from) {
+				r.m.SetIndex(from, key, missing)
 			} else if o := eval.Fields(from); o != nil {
 				r.m.Delete(o, r.key(key))
 			}

@@ -148,8 +148,7 @@ func (r *runtime) unread(o *eval.Object, names string) {
 	}
 }
 
-func returnThis(c *eval.Call) value  { return c.This }
-func returnFirst(c *eval.Call) value { return c.Arg(0) }
+func returnThis(c *eval.Call) value { return c.This }
 
 // pure wraps a function of known arguments, so that it yields an Unknown of type
 // t where one is not. It always finds four or more in args.

@@ -173,7 +173,7 @@ func (r *runtime) iterable(v value, async bool) value {
 	return r.m.Split(v, func(v value) value {
 		l, isList := v.(*eval.List)
 		switch {
-		case eval.Vague(v) && !async, isList && !async && !(r.holes && slices.ContainsFunc(r.m.Items(l), isHole)):
+		case eval.Vague(v) && !async, isList && !async && (!r.holes || !slices.ContainsFunc(r.m.Items(l), isHole)):
 			return v
 		case isList && !async:
 			return r.m.Send(v, "values")

@@ -202,10 +202,8 @@ func (r *runtime) await(v value) value {
 		}
 		r.m.Swap(thread)
 	}
-	r.m.When(p.settled.Not(), r.m.Sleep)
-	r.m.When(p.rejected, func() {
-		r.m.Raise(r.m.Narrow(p.result))
-	})
+	r.m.When(r.m.Decide(p.settled).Not(), r.m.Sleep)
+	r.m.When(r.m.Decide(p.rejected), func() { r.m.Raise(r.m.Narrow(p.result)) })
 	return r.m.Narrow(p.result)
 }
 

@@ -233,18 +233,21 @@ func (r *runtime) getAny(v value, key *eval.Unknown) value {
 	case *eval.Unknown:
 		return r.m.Part(v, key)
 	case *eval.List:
-		u := r.m.Widen(eval.Any, r.m.Items(v))
-		u.From = append(u.From, key)
-		return r.picked(u, v)
+		return r.m.Widen(eval.Any, append(r.m.Items(v), eval.Item{Value: key}))
 	case *eval.Object:
 		if (v.Host == nil || v.Host == sketch{}) && (v.Proto == r.protos.object || v.Proto == null) {
-			return r.resolve(r.picked(r.m.Get(v, key), v), v)
+			return r.resolve(r.m.Get(v, key), v)
 		}
 	}
 	if _, isEnv := hostOf[environment](v); isEnv {
 		return r.m.Derive(eval.Any, key)
 	}
-	return r.picked(r.m.Derive(eval.Any, key), v)
+	candidates := []value{key}
+	for _, e := range r.entries(v, enumerable) {
+		candidates = append(candidates, e.Value)
+	}
+	r.eachMethod(v, func(_ string, method *eval.Func) { candidates = append(candidates, method) })
+	return r.m.Widen(eval.Any, eval.Certain(candidates...))
 }
 
 // SetMember implements [eval.Language].

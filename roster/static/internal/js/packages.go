@@ -71,7 +71,7 @@ func (r *runtime) closedPackage(specifier, dir string) *eval.Unknown {
 		r.m.Closed = append(r.m.Closed, u.Need)
 		for _, dir := range r.closure(dir) {
 			for _, place := range r.effectsOf(dir).assigns {
-				r.setters[place] = u
+				r.mayAssign(u, place)
 			}
 		}
 		return u

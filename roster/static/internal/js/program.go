@@ -128,7 +128,7 @@ type runtime struct {
 	main     value // the entry's module object
 
 	// What closed packages may have done.
-	setters map[string]*eval.Unknown // by "process.env.NAME" or "global.NAME"
+	setters map[string]*eval.Unknown // by place, as in [effects]
 	writes  []write
 
 	loop eventLoop

@@ -14,6 +14,9 @@ type promise struct {
 	handled                     bool
 }
 
+// Immutable implements [eval.Immutable].
+func (*promise) Immutable() {}
+
 func (r *runtime) newPromise() *eval.Object {
 	o := r.m.NewObject(r.protos.promise)
 	makePromise(o)
@@ -102,10 +105,14 @@ func (r *runtime) settleWith(o *eval.Object, body func() value) {
 func (r *runtime) then(p *promise, react func(v value, rejected bool)) {
 	p.handled = true
 	r.wait(p, false, func() {
-		r.m.When(r.m.And(p.settled, p.rejected.Not()), func() { react(r.m.Narrow(p.result), false) })
-		r.m.When(p.rejected, func() {
-			r.m.Handling = r.m.Narrow(p.result)
-			react(r.m.Handling, true)
+		// Deciding keeps a long chain from gathering the conditions of all its links.
+		r.m.When(r.m.Decide(p.settled), func() {
+			rejected := r.m.Decide(p.rejected)
+			r.m.When(rejected.Not(), func() { react(r.m.Narrow(p.result), false) })
+			r.m.When(rejected, func() {
+				r.m.Handling = r.m.Narrow(p.result)
+				react(r.m.Handling, true)
+			})
 		})
 	})
 }

@@ -14,8 +14,6 @@ type (
 	builtinFunction struct{}
 	// pending marks the result of a call, which may be a promise.
 	pending struct{}
-	// anyOf marks an element that an unknown key picked.
-	anyOf struct{ container value }
 )
 
 // Methods of strings and arrays, which the value of a setting has too.
@@ -128,16 +126,6 @@ func (r *runtime) callKnownMethod(this *eval.Unknown, name string, c *eval.Call)
 		return r.m.NewList([]eval.Item{{Value: piece, Many: true}})
 	}
 	return nil
-}
-
-// picked marks the unknown alternatives of what an unknown key picks from a container.
-func (r *runtime) picked(v, container value) value {
-	for _, alt := range eval.Alts(v) {
-		if u, ok := alt.Value.(*eval.Unknown); ok && u.Host == nil && u.Name == "" {
-			u.Host = anyOf{container}
-		}
-	}
-	return v
 }
 
 // isData reports whether u is no object that a built-in class or a package made.

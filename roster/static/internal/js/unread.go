@@ -40,12 +40,11 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) value {
 	if !c.New {
 		result.Host = pending{}
 	}
-	r.callCandidates(fn, c)
 	source := origin(fn)
 	if _, isPackage := hostOf[closedPackage](c.This); onUnknown && !isPackage && !fn.Inert && !isData(this) {
 		// An object may change with each call, and call what it was given before.
 		r.epochs[this]++
-		if !source.System || slices.Contains(triggers, fn.Name) {
+		if source.System && slices.Contains(triggers, fn.Name) {
 			r.recall(r.kept[source])
 		}
 	}
@@ -65,8 +64,12 @@ func (r *runtime) callUnknown(fn *eval.Unknown, c *eval.Call) value {
 			return result
 		}
 	default:
+		r.recall(r.kept[source])
 		r.hand(fn, c.Args, c.Values()...)
 		r.mayWrite(source, c.Args)
+		if r.setters["process.chdir"] == source {
+			r.m.Perhaps(fn, func() { r.process.Chdir(r.m.Derive(eval.String, fn)) })
+		}
 	}
 	r.mayThrow(fn)
 	return result
@@ -77,29 +80,6 @@ func (r *runtime) recall(calls []keptCall) {
 	for _, kept := range calls {
 		if r.recalled[kept.code]++; r.recalled[kept.code] <= maxCallbacks {
 			kept.call()
-		}
-	}
-}
-
-// callCandidates makes a call on each element that an unknown key may have picked.
-func (r *runtime) callCandidates(fn *eval.Unknown, c *eval.Call) {
-	picked, direct := fn.Host.(anyOf)
-	if !direct {
-		picked, _ = hostOf[anyOf](c.This)
-	}
-	if picked.container == nil {
-		return
-	}
-	for _, e := range r.entries(picked.container, enumerable) {
-		call := *c
-		if call.Fn = e.Value; !direct {
-			call.Fn, call.This = r.own(e.Value, fn.Name), e.Value
-			if _, inList := picked.container.(*eval.List); inList {
-				call.Fn = r.lookup(e.Value, fn.Name, e.Value)
-			}
-		}
-		if callee, ok := call.Fn.(*eval.Func); ok && callee.Code != nil && !callee.File.Model {
-			r.perhaps(fn, callee, func() { r.ignore(r.m.Call(&call)) })
 		}
 	}
 }
@@ -151,29 +131,41 @@ func (r *runtime) hand(fn *eval.Unknown, args []value, values ...value) {
 			r.eachMethod(v, func(_ string, method *eval.Func) { r.callBack(fn, method, v, false) })
 		}
 	}
-	for _, v := range reached {
+	r.share(fn, reached)
+}
+
+// share lets the unread code fn change objects, from now on.
+func (r *runtime) share(fn *eval.Unknown, objects []value) {
+	for _, v := range objects {
 		if host, ok := hostOf[*collection](v); ok {
-			r.m.Havoc(host.entries, fn)
+			r.m.Share(host.entries, fn)
 		} else if _, isEnv := hostOf[environment](v); isEnv || (eval.Fields(v).Host == nil || eval.Fields(v).Host == sketch{}) && r.frozen[v] != frozen {
-			r.m.Havoc(v, fn)
+			r.m.Share(v, fn)
 		}
 	}
 }
 
-// eachMethod visits the methods that v inherits from the program's own classes.
+// eachMethod visits the getters of v, and the methods that it inherits from the
+// program's own classes.
 func (r *runtime) eachMethod(v value, visit func(string, *eval.Func)) {
-	for depth := 0; depth < maxPlainDepth; depth++ {
-		proto, ok := r.protoOf(v).(*eval.Object)
-		if !ok || proto == r.protos.object || proto == r.protos.array {
-			return
-		}
-		for _, e := range r.m.Entries(proto) {
+	o, ok := v.(*eval.Object)
+	if !ok {
+		o, ok = r.protoOf(v).(*eval.Object)
+	}
+	for depth := 0; ok && depth < maxPlainDepth && o != r.protos.object && o != r.protos.array; depth++ {
+		for _, e := range r.m.Entries(o) {
 			name, _ := e.Key.(string)
-			if method, ok := e.Value.(*eval.Func); ok && method.Code != nil && !method.File.Model && name != "constructor" && !isPrivate(name) {
+			method, _ := e.Value.(*eval.Func)
+			if a, isAccessor := e.Value.(*accessor); isAccessor {
+				method, _ = a.get.(*eval.Func)
+			} else if o == v {
+				continue
+			}
+			if method != nil && method.Code != nil && !method.File.Model && name != "constructor" && !isPrivate(name) {
 				visit(name, method)
 			}
 		}
-		v = proto
+		o, ok = r.protoOf(o).(*eval.Object)
 	}
 }
 
@@ -193,6 +185,9 @@ func (r *runtime) callBack(fn *eval.Unknown, callback *eval.Func, this value, di
 			r.ignore(result)
 			if !fn.System {
 				r.m.CallUnknown(fn, &eval.Call{This: undefined, Args: []value{result}}) // it may be a server
+			}
+			if !fn.System && !source.System && source.Need != (eval.Need{}) {
+				r.share(fn, r.m.Reach(result))
 			}
 		})
 	}

@@ -123,10 +123,7 @@ func (r *runtime) handOver(cause *eval.Unknown, values ...eval.Value) bool {
 func (r *runtime) expose(v eval.Value, cause *eval.Unknown) (held []eval.Value) {
 	m, kind := r.m, r.classOf(v)
 	if _, ok := hostOf(v).(*eval.Server); ok {
-		m.Gap("the server is handed to code that was not read", cause)
-		if m.Running() {
-			m.Gaps[len(m.Gaps)-1].Astray = true // that code may also remove tools
-		}
+		m.LoseServer(cause)
 		return nil
 	}
 	if asPath := r.special(v, "__fspath__"); asPath != nil {

@@ -9,6 +9,9 @@ import (
 	"github.com/rollcall/rollcall/roster/static/internal/cond"
 )
 
+// A start-up of this many steps has bundled libraries, whose own settings tangle.
+const largeProgram = 5_000_000
+
 // explore runs again with the unset settings left open. Where all together are too
 // many it picks some, and reports false. The verdict is nil if there are none.
 func (s *survey) explore(v *verdict) (x *verdict, all bool) {
@@ -18,8 +21,8 @@ func (s *survey) explore(v *verdict) (x *verdict, all bool) {
 	}
 	config := v.Config
 	config.Explore, config.Steps = true, v.againSteps()
-	// All settings are tried only where that can lead to a complete list.
-	if !v.served || len(v.gaps) == 0 && !v.Tangled {
+	// All settings are tried only where that is likely to lead to a complete list.
+	if !v.served || len(v.gaps) == 0 && !v.Tangled && v.Cost < largeProgram {
 		x = s.refine(s.run(config))
 		if x.Stopped == nil {
 			return x, true

@@ -98,11 +98,11 @@ func (s *survey) refine(v *verdict) *verdict {
 	for range maxRefinements {
 		v.shed()
 		config, needs := v.Config, s.needs(v)
-		if len(needs) == 0 && polish > 0 && s.work < totalWork/2 {
+		if len(needs) == 0 && polish > 0 && s.work < totalWork/4 {
 			// The names are settled, and definitions are worth only so much more.
 			needs, config.Steps, polish = v.unmet(v.unread), v.againSteps(), polish-v.Cost
 		}
-		if len(needs) == 0 || !s.canRun() || v.Stopped != nil && (v.Explore || best.served && best.Stopped == nil) {
+		if len(needs) == 0 || !s.canRun() || v.Stopped != nil && (v.Explore || s.work > totalWork/2 || best.served && best.Stopped == nil) {
 			break
 		}
 		if impatient == nil && len(v.Blamed) > 0 && !v.Blamed[0].Base {
@@ -112,7 +112,7 @@ func (s *survey) refine(v *verdict) *verdict {
 		v = s.run(config)
 		best = better(best, v)
 	}
-	if best.Stopped != nil && impatient != nil && s.canRun() {
+	if best.Stopped != nil && impatient != nil && s.ctx.Err() == nil {
 		// Opening the blamed package did not help, so the first run gets its full budget.
 		impatient.Patient = true
 		best = better(best, s.run(*impatient))

@@ -130,6 +130,10 @@ function objectOf(shape, of, io) {
   return required.length > 0 ? { type: "object", properties, required } : { type: "object", properties };
 }
 
+// With zod 3, a union of plain strings is served as an enum.
+const isPlainString = (def) => def?.type === "literal" && def.description === undefined && !host.isUnknown(def.values[0]) && typeof def.values[0] === "string";
+const isEnum = (def) => def.major === 3 && def.options.every((option) => !host.isUnknown(option) && isPlainString(viewOf(option)));
+
 function convertView(def, of, io) {
   switch (def.type) {
     case "string": case "number": case "boolean": case "null": return { type: def.type };
@@ -147,7 +151,7 @@ function convertView(def, of, io) {
       const type = typeof def.values[0] === "object" ? "null" : typeof def.values[0];
       return def.type === "literal" && def.values.length === 1 ? { type, const: def.values[0] } : { type, enum: [...def.values] };
     }
-    case "union": return { [def.major === 4 && (def.discriminator || def.inclusive === false) ? "oneOf" : "anyOf"]: def.options.map(of) };
+    case "union": return isEnum(def) ? { type: "string", enum: [...new Set(def.options.map((option) => of(option).const))] } : { [def.major === 4 && (def.discriminator || def.inclusive === false) ? "oneOf" : "anyOf"]: def.options.map(of) };
     case "intersection": return { allOf: [of(def.left), of(def.right)] };
     case "nullable": return { anyOf: [of(def.innerType), { type: "null" }] };
     case "default": return { ...of(def.innerType), default: def.defaultValue() };
@@ -162,6 +166,8 @@ function convertView(def, of, io) {
       const json = objectOf(def.shape, of, io);
       if (def.catchall) json.additionalProperties = of(def.catchall);
       else if (def.unknownKeys === "strict" || def.unknownKeys === "passthrough") json.additionalProperties = def.unknownKeys !== "strict";
+      // A plain object is served as a strict one, but for zod 4's inputs. That would be a guess if zod is not installed.
+      else if ((def.major === 3 || io === "output") && host.version("zod") && Object.keys(def.shape).length > 0) json.additionalProperties = false;
       return json;
     }
     default: return { "x-zod": [def.type, ...[def.keyType, def.valueType, def.innerType].filter(Boolean).map(of)] };
@@ -198,7 +204,7 @@ function convert(schema, mode, within) {
 function toJSONSchema(schema, io, options) {
   return host.split(convert(schema, { io, closes: options && (io !== "input" || !isZod4(schema)) }, []), (json) => {
     if (!options || host.isUnknown(json)) return json;
-    if (Object.values(options).some((value) => typeof value === "function")) return host.unmodelled("zod");
+    if (Object.values(options).some((value) => typeof value === "function") || options.removeAdditionalStrategy) return host.unmodelled("zod");
     for (const [name, value] of Object.entries(options)) if (value !== undefined) note(json, { [name]: value });
     host.sketch(json);
     return json;
