@@ -1,5 +1,7 @@
 package eval
 
+import "slices"
+
 // An Unknown that replaces too many alternatives may still be one of the program's
 // own objects. What is done to it may then be done to any of them.
 
@@ -60,6 +62,11 @@ func (m *Machine) writeAliases(target, key Value) {
 // no more than that of an Unknown's.
 type Immutable interface{ Immutable() }
 
+type dispatch struct {
+	object Value
+	method string
+}
+
 // callAliases makes c, perhaps, on each of the program's own objects that its receiver
 // may be, or else to each function that fn may be. It returns their results.
 func (m *Machine) callAliases(fn *Unknown, c *Call) (results []Value) {
@@ -67,20 +74,20 @@ func (m *Machine) callAliases(fn *Unknown, c *Call) (results []Value) {
 	if this, ok := c.This.(*Unknown); ok && this.parts[fn.Name] == fn {
 		picked = this
 	}
-	objects, site := m.aliases(picked), m.Site
-	if len(objects) == 0 || m.dispatching[site] {
-		return nil
-	}
-	if m.Explore {
+	// A call that an outer one is to make anyway would multiply the work.
+	objects := slices.DeleteFunc(m.aliases(picked), func(v Value) bool {
+		_, immutable := Fields(v).Host.(Immutable)
+		return immutable || m.dispatching[dispatch{v, fn.Name}]
+	})
+	if m.Explore && len(objects) > 0 {
 		m.Abridged = true // settings often pick, and the ordinary run has made its calls
 		return nil
 	}
-	m.dispatching[site] = true
-	defer delete(m.dispatching, site)
 	for _, v := range objects {
-		if _, ok := Fields(v).Host.(Immutable); ok {
-			continue
-		}
+		m.dispatching[dispatch{v, fn.Name}] = true
+		defer delete(m.dispatching, dispatch{v, fn.Name})
+	}
+	for _, v := range objects {
 		m.Perhaps(picked, func() {
 			call := *c
 			call.Fn = v

@@ -11,6 +11,10 @@ const (
 	// MaxText is the length past which a string becomes unknown.
 	MaxText = 16 << 20
 
+	// maxWork on conditions takes about three seconds. A run that needs more seldom
+	// ends with an answer.
+	maxWork = 10_000_000
+
 	reserveSteps = MaxSteps / 10
 	maxNesting   = 40_000 // calls and expressions within each other
 	checkEvery   = 1 << 12
@@ -43,7 +47,10 @@ func (m *Machine) spent() int { return m.steps + m.Work() }
 
 func (m *Machine) grant(steps int) {
 	m.limit = m.spent() + steps
-	m.Allow(steps)
+	if m.Explore {
+		steps = min(steps, maxWork/3)
+	}
+	m.Allow(min(steps, maxWork))
 }
 
 // Spend charges the budget, and ends the run once it is spent.

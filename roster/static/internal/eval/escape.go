@@ -47,13 +47,10 @@ func (m *Machine) handed(fn *Unknown, c *Call) {
 	}
 }
 
-// LoseServer records that a server is handed to the unread code behind cause. That may
-// remove tools as well as add them, so none is certain.
+// LoseServer records that a server is handed to the unread code behind cause, which
+// may remove tools as well as add them.
 func (m *Machine) LoseServer(cause Value) {
-	if m.Running() {
-		m.Gap("the server is handed to code that was not read", cause)
-		m.Gaps[len(m.Gaps)-1].Astray = true
-	}
+	m.GoAstray("the server is handed to code that was not read", cause)
 }
 
 func isServer(v Value) bool {

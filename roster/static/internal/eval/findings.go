@@ -81,8 +81,8 @@ type Gap struct {
 	Reason string
 	// Causes are the vague values behind it.
 	Causes []Value
-	// Astray is set where a model gave up during start-up, and went on with values
-	// that may be wrong, or where unread code has the server. No tool is then certain.
+	// Astray is set where the run went on with values that may be wrong, as after a
+	// model gave up during start-up. No tool is then certain.
 	Astray bool
 }
 
@@ -153,6 +153,14 @@ func (m *Machine) Gap(reason string, causes ...Value) {
 		m.Spend(10 * allocationCost)
 		astray := m.Frame != nil && m.Frame.File.Model && !m.serves() && !slices.ContainsFunc(causes, isComputed)
 		m.Gaps = append(m.Gaps, Gap{m.pc, m.Site, reason, causes, astray})
+	}
+}
+
+// GoAstray records a gap after which no tool is certain.
+func (m *Machine) GoAstray(reason string, causes ...Value) {
+	if m.Running() {
+		m.Gap(reason, causes...)
+		m.Gaps[len(m.Gaps)-1].Astray = true
 	}
 }
 

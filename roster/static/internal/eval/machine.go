@@ -136,7 +136,7 @@ type Machine struct {
 	settings      map[string]Value
 	loopQuestions map[Site]cond.Atom // questions asked in the vague rounds of a loop
 	flips         int                // how often such a round gave a flag a new value
-	dispatching   map[Site]bool      // the calls that [Machine.callAliases] is within
+	dispatching   map[dispatch]bool  // the calls that [Machine.callAliases] is making
 	shrunk        map[cond.Cond]cond.Cond
 }
 
@@ -144,7 +144,7 @@ var errTangled = errors.New("start-up depends on too many unknown conditions")
 
 // Run runs a program to its end or to the end of the budget.
 func Run(ctx context.Context, p Program, config Config) *Outcome {
-	m := &Machine{Config: config, Space: cond.NewSpace(), parked: cond.False, ctx: ctx, patience: patience, questions: []Question{{}}, settings: map[string]Value{}, loopQuestions: map[Site]cond.Atom{}, shrunk: map[cond.Cond]cond.Cond{}, dispatching: map[Site]bool{}}
+	m := &Machine{Config: config, Space: cond.NewSpace(), parked: cond.False, ctx: ctx, patience: patience, questions: []Question{{}}, settings: map[string]Value{}, loopQuestions: map[Site]cond.Atom{}, shrunk: map[cond.Cond]cond.Cond{}, dispatching: map[dispatch]bool{}}
 	m.thread, m.Libraries, m.Waiting = m.NewThread(), map[string]string{}, cond.False
 	m.grant(cmp.Or(config.Steps, MaxSteps))
 	m.Attempt(func() { p.Run(m) })

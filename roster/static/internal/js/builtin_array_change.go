@@ -65,6 +65,9 @@ func (r *runtime) installChangers() {
 func (r *runtime) sort(l *eval.List, c *eval.Call) value {
 	items := slices.Clone(r.m.Elements(l))
 	var doubt value
+	if r.holes && slices.ContainsFunc(r.m.Items(l), isHole) {
+		doubt = r.system("where sorting leaves the holes of an array")
+	}
 	slices.SortStableFunc(items, func(a, b eval.Item) int {
 		var order value
 		if r.m.Spend(1); doubt != nil || a.Value == undefined && b.Value == undefined {

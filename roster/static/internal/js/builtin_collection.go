@@ -114,8 +114,7 @@ func (r *runtime) installCollection(name string, isMap bool) {
 	if !isMap {
 		r.define(proto, r.symbol("iterator"), m.NewNative("values", values), true)
 		r.methods(proto, natives{"add": add(0)})
-		r.borrow(proto, "object", "union intersection difference isSubsetOf isSupersetOf isDisjointFrom")
-		r.unread(proto, "symmetricDifference")
+		r.unread(proto, "union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom")
 		return
 	}
 	r.define(proto, r.symbol("iterator"), m.NewNative("entries", pairs), true)

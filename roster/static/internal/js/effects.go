@@ -23,17 +23,19 @@ type effects struct {
 	assigns      []string // places: "process.env.NAME", "global.NAME", "Array.NAME", "process.argv"
 	setsAny      bool     // it assigns to variables whose names are computed
 	dependencies []string // by folder
+	aliases      int      // of process.env
 }
 
 const (
-	assigned = `\s*(?:\|\||\?\?)?=[^=]`
-	window   = 2000 // bytes in which an alias of process.env is looked for
+	assigned   = `\s*(?:\|\||\?\?)?=[^=]`
+	window     = 2000 // bytes in which an alias of process.env is looked for
+	maxAliases = 200  // past which the package is opened instead
 )
 
 // patterns match what stands right before or after a word.
 var patterns = sync.OnceValue(func() (p struct{ named, computed, target, alias, env, imported, change *regexp.Regexp }) {
 	p.named = regexp.MustCompile(`^(?:\.|\[["'])(\w+)(?:["']\])?` + assigned)
-	p.computed = regexp.MustCompile(`^\[[^\]]+\]` + assigned)
+	p.computed = regexp.MustCompile(`^\[(?:[^\[\]]|\[[^\]]*\])+\]` + assigned)
 	p.target = regexp.MustCompile(`(?:assign|defineProperty|set|populate)\(\s*\w*$`)
 	p.alias = regexp.MustCompile(`([\w$]+)\s*=\s*(?:[^;=\n]*(?:\|\||\?\?|:)\s*)?\w*$`)
 	p.env = regexp.MustCompile(`^(?:_?\d*(?:\.default)?|["']\))\.env\b`)
@@ -106,6 +108,13 @@ func (e *effects) scanEnv(before, after []byte) {
 		if match := p.imported.FindSubmatch(before); match != nil {
 			alias, uses = match[1], after[:min(len(after), 100*window)]
 		}
+	}
+	if uses != nil {
+		e.aliases++
+	}
+	if e.aliases > maxAliases {
+		e.setsAny = true
+		return
 	}
 	for _, after := range around(uses, cmp.Or(string(alias), "env")) {
 		e.setsAny = e.scanMember("process.env", after) || e.setsAny

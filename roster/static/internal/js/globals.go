@@ -183,7 +183,8 @@ func (r *runtime) eval(c *eval.Call) value {
 	if c.Arg(0) == "require" {
 		return r.m.Lookup(r.m.Scope, "require")
 	}
-	return r.unfollowed("start-up calls eval")
+	r.m.GoAstray("start-up calls eval")
+	return r.m.Derive(eval.Any)
 }
 
 // compile is the Function constructor.

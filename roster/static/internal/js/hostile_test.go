@@ -119,6 +119,10 @@ func TestHostilePrograms(t *testing.T) {
 		"waiting tasks":       `const f = async n => n ? [0].map(() => g(n)) : 0, g = n => n ? g(n - 1) : 0; for (;;) (async () => { g(3000); await new Promise(() => {}) })()`,
 		"compiling":           `(function f() { new Function("f", "f()")(f) })()`,
 	} {
+		// These take seconds whatever the budget.
+		if !*full && (name == "wide characters" || name == "slow matches") {
+			continue
+		}
 		capped(t, name, func(t *testing.T) {
 			app := files{"index.js": "(async () => {" + code + "})()"}
 			if *full {

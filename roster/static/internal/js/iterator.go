@@ -199,21 +199,10 @@ func (it *iterator) next() value {
 	return r.record("value", m.Send(it.rest, "shift"), "done", done)
 }
 
-// abandon gives up on a generator, whose first steps may yet have their effects.
+// abandon gives up on a generator, whose effects are then lost.
 func (it *iterator) abandon() value {
-	m, steps := it.r.m, 0
-	u := it.r.unfollowed("a generator is stepped by hand")
-	m.Perhaps(u, func() {
-		m.Suspend(func(stop func()) {
-			it.drain(func(value) value {
-				if steps++; steps > maxCallbacks {
-					stop()
-				}
-				return m.Derive(eval.Any, u)
-			})
-		})
-	})
-	return u
+	it.r.m.GoAstray("a generator is stepped by hand")
+	return it.r.m.Derive(eval.Any)
 }
 
 func (r *runtime) installIterator() {

@@ -1,6 +1,7 @@
 package js_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +25,10 @@ func TestValues(t *testing.T) {
 }
 
 func FuzzJavaScript(f *testing.F) {
-	eachValue(f, func(_, code, _ string) { f.Add(script(code)) })
+	// Without fuzzing, the seeds would only repeat [TestValues].
+	if flag.Lookup("test.fuzz").Value.String() != "" {
+		eachValue(f, func(_, code, _ string) { f.Add(script(code)) })
+	}
 	f.Fuzz(func(t *testing.T, source string) { runBriefly(t, files{"index.js": source}, 100_000) })
 }
 

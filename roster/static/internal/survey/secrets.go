@@ -40,7 +40,7 @@ func (s *survey) hideSecrets(v *verdict, r *roster.Roster) {
 	for _, t := range slices.Concat(tools...) {
 		definitions = append(definitions, t.Title, t.Description, t.DeclaredSchema, t.Annotations, t.Extra, t.Displaced)
 	}
-	if h.suspect(definitions) {
+	if v.Stopped == nil && h.suspect(definitions) {
 		config := v.Config
 		config.Blind, config.Steps = true, v.againSteps()
 		config.Explore, config.Only = len(r.OptionalTools) > 0, s.only

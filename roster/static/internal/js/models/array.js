@@ -9,12 +9,12 @@ module.exports = {
   },
   lastIndexOf(value, from = Infinity) { return this.findLastIndex((v, i) => v === value && i <= position(from, this)); },
   reduceRight(step, ...start) {
-    return this.toReversed().reduce((total, v, i) => step(total, v, this.length - 1 - i, this), ...start);
+    return this.slice().reverse().reduce((total, v, i) => step(total, v, this.length - 1 - i, this), ...start);
   },
-  toReversed() { return this.slice().reverse(); },
-  toSorted(compare) { return this.slice().sort(compare); },
+  toReversed() { return [...this].reverse(); },
+  toSorted(compare) { return [...this].sort(compare); },
   toSpliced(...args) {
-    const copy = this.slice();
+    const copy = [...this];
     copy.splice(...args);
     return copy;
   },

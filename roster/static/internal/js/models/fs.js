@@ -41,7 +41,18 @@ function list(path, options, prefix = "") {
   return entries.concat(...folders.map((name) => list(join(`${path}`, name), options, `${prefix}${name}/`)));
 }
 
+/** Fails where a path leads through a file. @type {(path: unknown) => void} */
+function descend(path) {
+  for (let above = host.absolute(path); !host.isUnknown(above) && above !== "/"; ) {
+    above = dirname(above);
+    const kind = host.kind(above);
+    if (!host.isUnknown(kind) && kind === "file") fail("ENOTDIR");
+    if (kind) return;
+  }
+}
+
 function remove(path, options) {
+  descend(path);
   if (!options?.force) expect(path);
   host.remove(path);
 }
@@ -66,7 +77,9 @@ const operations = {
   stat: stat(true),
   lstat: stat(false),
   mkdir(path, options) {
-    if (!options?.recursive && host.kind(path)) fail("EEXIST");
+    descend(path);
+    if (!options?.recursive) expect(dirname(host.absolute(path)));
+    if (options?.recursive ? host.kind(path) === "file" : host.kind(path)) fail("EEXIST");
     if (!host.kind(path)) host.mkdir(path);
   },
   writeFile(path, content, options) {
@@ -80,8 +93,8 @@ const operations = {
     copy(from, to);
     remove(from);
   },
-  unlink: remove,
-  rm: remove,
+  unlink: (path) => (describe(path, false).isDirectory() ? fail("EISDIR") : remove(path)),
+  rm: (path, options) => (!options?.recursive && describe(path, false).isDirectory() ? fail("ERR_FS_EISDIR") : remove(path, options)),
   rmdir: remove,
   open(path, flags = "r") {
     if (flags === "r") expect(path);

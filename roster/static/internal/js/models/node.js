@@ -26,6 +26,8 @@ const assertions = {
   strictEqual: (a, b, message) => assert(Object.is(a, b), message),
   notStrictEqual: (a, b, message) => assert(!Object.is(a, b), message),
 };
+const otherAssertions = "equal notEqual deepEqual notDeepEqual deepStrictEqual notDeepStrictEqual match doesNotMatch throws doesNotThrow rejects doesNotReject ifError AssertionError";
+for (const name of otherAssertions.split(" ")) assertions[name] = host.unknown("the module node:assert", "object");
 
 const tmpdir = () => (process.env.TMPDIR || process.env.TMP || process.env.TEMP || "/tmp").replace(/(.)\/$/, "$1");
 

@@ -25,10 +25,4 @@ module.exports = {
     if (this instanceof Map) for (const [key, value] of this) visit.call(self, value, key, this);
     else for (const value of this) visit.call(self, value, value, this);
   },
-  union(other) { return new Set([...this, ...other.keys()]); },
-  intersection(other) { return new Set([...this].filter((v) => other.has(v))); },
-  difference(other) { return new Set([...this].filter((v) => !other.has(v))); },
-  isSubsetOf(other) { return [...this].every((v) => other.has(v)); },
-  isSupersetOf(other) { return [...other.keys()].every((v) => this.has(v)); },
-  isDisjointFrom(other) { return ![...this].some((v) => other.has(v)); },
 };
