@@ -102,7 +102,7 @@ func TestStatus(t *testing.T) {
 		"a package that is never used": {serving(`add("a");`).with("node_modules/other-mcp/index.js", serving(`add("b");`)["index.js"]),
 			roster.Complete, "a", "", ""},
 		"a module of an unknown name": {serving(`add("a"); await import("./" + Date.now());`), roster.Partial, "a", "", "module is loaded by a name"},
-		"eval":                        {serving(`add("a"); eval("1");`), roster.Partial, "a", "", "eval"},
+		"eval":                        {serving(`add("a"); eval("1");`), roster.Partial, "", "a", "eval"},
 		"a spent budget":              {serving(`add("a"); for (;;);`), roster.Partial, "", "a", "budget"},
 		"a listing that fails": {serving(`server.server.setRequestHandler("tools/list", () => { throw new Error(); });`),
 			roster.Partial, "", "", "fails or never comes"},

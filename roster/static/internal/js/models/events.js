@@ -53,6 +53,8 @@ module.exports = host.module(
     EventEmitter,
     once: (emitter, event) => new Promise((resolve) => emitter.once(event, (...args) => resolve(args))),
     setMaxListeners() {},
+    on: host.unknown("the module node:events", "object"),
+    getEventListeners: host.unknown("the module node:events", "object"),
   }),
   "the module node:events",
 );
