@@ -17,6 +17,7 @@ type reach struct {
 	// These hold the names and the places of [words].
 	names, assigned, changed, handed, imports map[string]bool
 
+	texts   []string // the constants of the program's functions
 	slots   []slot
 	waiting map[string][]slot // attributes whose name has not come up
 	queue   []eval.Value
@@ -68,6 +69,21 @@ func (s *reach) targets() (assigned []slot, changed []eval.Value) {
 		}
 	}
 	return assigned, changed
+}
+
+// paths returns the strings and the paths that the callbacks have at hand.
+func (s *reach) paths() []string {
+	all := slices.Clone(s.texts)
+	for _, at := range s.slots {
+		v := at.value
+		if o, ok := v.(*eval.Object); ok && s.special(o, "__fspath__") != nil {
+			v = s.m.Own(o, "_text")
+		}
+		if text, ok := v.(string); ok {
+			all = append(all, text)
+		}
+	}
+	return all
 }
 
 func (s *reach) setsVariables() bool { return s.changed[".environ"] || s.changed["environ"] }
@@ -200,6 +216,8 @@ func (s *reach) followFunction(f *eval.Func) {
 }
 
 func (s *reach) followEffects(f *eval.Func, w words) {
+	s.m.Spend(len(w.texts))
+	s.texts = append(s.texts, w.texts...)
 	for _, h := range w.handed {
 		s.handed[h.place] = s.handed[h.place] || h.callee == "" || s.mayBeUnread(f.Scope, h.callee)
 	}

@@ -18,6 +18,9 @@ const (
 // spawning modules start programs or unpack archives, which may change any file.
 var spawning = setOf("multiprocessing pty subprocess tarfile zipfile")
 
+// writing names are those by which a callback is seen to change files.
+var writing = strings.Fields("dump makedirs mkdir rename rmdir shutil subprocess touch unlink write write_bytes write_text writelines")
+
 // loading functions run modules, or decide where they are found.
 var loading = setOf("pkgutil.resolve_name pydoc.locate runpy.run_module runpy.run_path site.addsitedir")
 
@@ -206,6 +209,14 @@ func (r *runtime) mayCall(targets []method, cause *eval.Unknown) {
 		r.havoc(container, cause)
 	}
 	r.mayImport(s, cause)
+	if s.names["chdir"] {
+		r.process.Chdir(m.Derive(eval.String, cause))
+	}
+	if slices.ContainsFunc(writing, func(name string) bool { return s.names[name] }) {
+		for _, text := range s.paths() {
+			r.mayWrite(text, cause)
+		}
+	}
 	if !s.setsVariables() {
 		return
 	}

@@ -15,7 +15,7 @@ var mutators = setOf(`add append appendleft clear difference_update discard exte
 
 // words are what some code mentions.
 type words struct {
-	names, imports []string
+	names, imports, texts []string
 	// assigned are the places outside the code that it may assign, and changed those
 	// whose container it may change. A place is a variable such as "x", an attribute
 	// such as ".x" or, on the first parameter, "self.x", or "" for any.
@@ -60,6 +60,10 @@ func wordsOf(code *ir.Func) words {
 		case *ir.Member:
 			if names[n.Name] = true; mutators[n.Name] {
 				changed[holder(n.X)] = true
+			}
+		case *ir.Const:
+			if text, ok := n.Value.(string); ok {
+				w.texts = append(w.texts, text)
 			}
 		case *ir.Call:
 			for _, arg := range n.Args {
