@@ -167,8 +167,7 @@ func plantSecrets(t *testing.T) (string, map[string]string) {
 		t.Fatal(err)
 	}
 	layout := ocitest.NewLayout(t)
-	source := ocitest.Tar(ocitest.File("app/server.mjs", secretServer), ocitest.File("app/server.py", secretPythonServer),
-		ocitest.File("app/mcp-1.28.1.dist-info/METADATA", ""))
+	source := ocitest.Tar(ocitest.File("app/server.mjs", secretServer), ocitest.File("app/server.py", secretPythonServer))
 	node := []string{"node", "/app/server.mjs"}
 	for tag, config := range map[string]v1.ImageConfig{
 		"plain":    {Entrypoint: node},

@@ -188,7 +188,7 @@ func (r *runtime) importTop(name string) eval.Value {
 	case standard[name]:
 	case !modelled:
 		return r.importInstalled(name, r.find(dirs, name))
-	case r.m.Guards > 0 && r.find(dirs, name).form == absent:
+	case r.hasSDK() && r.m.Guards > 0 && r.find(dirs, name).form == absent:
 		return eval.Missing
 	}
 	if !modelled {
@@ -245,12 +245,14 @@ func (r *runtime) notInstalled(name string) eval.Value {
 			break
 		}
 	}
+	_, isOwn := m.Own(r.modules, topLevel(name)).(*eval.Object)
 	switch items := m.Items(r.path); {
 	case slices.ContainsFunc(items, func(it eval.Item) bool { return isUnknown(it.Value) }):
 		m.Gap(fmt.Sprintf("it is not known where the module %s is looked for", name), m.Widen(eval.Any, items))
 	case r.writesCode:
 		m.Gap(fmt.Sprintf("start-up may write the module %s", name))
-	case m.Guards > 0 && r.mayInstall:
+	case m.Guards > 0 && (r.mayInstall || !r.hasSDK() && !isOwn):
+		// Without even an SDK, packages are installed when the image starts.
 		m.When(r.mayBeInstalled(name).Not(), fail)
 	case direct || m.Guards > 0 && len(m.Skipped) == 0:
 		fail()

@@ -59,6 +59,10 @@ func (p *Program) survey() {
 	}
 }
 
+func (p *Program) hasSDK() bool {
+	return slices.ContainsFunc(sdkDistributions, func(name string) bool { return p.byName[name] != nil })
+}
+
 func (p *Program) requirements(d *distribution) []string {
 	if d.read {
 		return d.requires

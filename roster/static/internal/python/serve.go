@@ -49,6 +49,8 @@ func serverNatives() map[string]native {
 		"here":    func(r *runtime, _ *eval.Call) eval.Value { return r.m.Site },
 		"gap":     effect(func(r *runtime, reason string, c *eval.Call) { r.m.Gap(reason, c.Args[1:]...) }),
 
+		"assume": effect(func(r *runtime, text string, _ *eval.Call) { r.m.Assume("%s", text) }),
+
 		"library": effect(func(r *runtime, name string, c *eval.Call) { r.m.Libraries[name], _ = c.Arg(1).(string) }),
 
 		"spawn": effect(func(r *runtime, callback eval.Value, _ *eval.Call) {

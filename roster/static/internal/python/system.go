@@ -36,6 +36,7 @@ var systemNatives = map[string]native{
 	"option":          (*runtime).option,
 	"argv":            func(r *runtime, _ *eval.Call) eval.Value { return r.argv() },
 	"cwd":             func(r *runtime, _ *eval.Call) eval.Value { return r.process.Dir() },
+	"first_folder":    func(r *runtime, _ *eval.Call) eval.Value { return r.plan.Dir },
 	"minor": func(r *runtime, _ *eval.Call) eval.Value {
 		if minor, known := r.minorVersion(); known {
 			return minor
@@ -71,6 +72,7 @@ var systemNatives = map[string]native{
 		return eval.Null
 	}),
 	"entry_points":  func(r *runtime, _ *eval.Call) eval.Value { return r.entryPoints() },
+	"has_sdk":       func(r *runtime, _ *eval.Call) eval.Value { return r.hasSDK() },
 	"import_module": onText(func(r *runtime, name string) eval.Value { return r.importModule(name) }),
 	// import_from takes a package and a name that may be one of its modules.
 	"import_from": effect(func(r *runtime, from string, c *eval.Call) {
@@ -205,7 +207,7 @@ func (r *runtime) locateModule(name string) eval.Value {
 	top := topLevel(name)
 	where := r.findWithin(r.find(r.searchDirs(), top), name)
 	switch {
-	case standard[top] || where.form == absent && r.mayInstall:
+	case standard[top] || where.form == absent && (!r.hasSDK() || r.mayInstall):
 		return r.m.Select(r.mayBeInstalled(name), r.m.ListOf(r.unreadModule(name), eval.Null), eval.Null)
 	case where.form == absent:
 		return eval.Null

@@ -1,5 +1,6 @@
 """The versions of the packages that have models."""
 
+import os
 import re
 
 import native
@@ -17,14 +18,15 @@ _found = {}
 
 
 def version_of(name: str, usual: Value = None) -> Value:
-    """Return the numbers of a package's version or, past a gap, those of a usual one."""
+    """Return the numbers of a package's version or, if the image does not tell, those of a usual one."""
     return native.remember(_found, name, _find) or usual
 
 
 def _find(name: str) -> Value:
-    text = native.installed(name) or native.installed(name + "_slim")
+    text = native.installed(name) or native.installed(name + "_slim") or ("" if native.has_sdk() else _pinned(name))
     if not text:
-        if name in ("mcp", "fastmcp") or native.locate(name):
+        # Start-up succeeds, so an image without any SDK is given its packages then.
+        if native.has_sdk() and (name in ("mcp", "fastmcp") or native.locate(name)):
             native.gap(f"the image does not say which version of {name} it runs")
         return None
     native.library(name, text)
@@ -32,3 +34,15 @@ def _find(name: str) -> Value:
     if not any(first <= numbers[: len(last)] <= last for first, last in _CHECKED[name]):
         native.gap(f"{name} {text} is a version that is not understood")
     return numbers
+
+
+def _pinned(name: str) -> Value:
+    """Return the version that a project would install when it starts."""
+    locked = f'\nname = "{name}"\nversion = "'
+    for file, before, after in [("uv.lock", locked, '"'), ("poetry.lock", locked, '"'), ("requirements.txt", f"\n{name}==", "\n")]:
+        path = os.path.join(native.first_folder(), file)
+        text = "\n" + native.read(path) if os.path.isfile(path) else ""
+        if before in text:
+            native.assume(f"{name}, which is not in the image, is installed at start-up as {file} pins it")
+            return text.partition(before)[2].partition(after)[0]
+    return ""
