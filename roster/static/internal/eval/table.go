@@ -171,12 +171,6 @@ func (t *table) Hidden(key Value) bool {
 // Len returns how many keys were ever added.
 func (t *table) Len() int { return len(t.slots) }
 
-// IsAmong reports whether key is one of the first n that were added.
-func (t *table) IsAmong(key Value, n int) bool {
-	i := t.find(key)
-	return i >= 0 && i < n
-}
-
 // IsOpen reports whether something was stored under an unknown key.
 func (t *table) IsOpen() bool { return len(t.open()) > 0 }
 
