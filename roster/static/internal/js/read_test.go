@@ -72,3 +72,18 @@ func checkReason(t *testing.T, reason string) {
 		t.Error(reason)
 	}
 }
+
+func TestATransformationBesideADefaultIsSeen(t *testing.T) {
+	fingerprint := func(schema string) string {
+		r := read(t, files{"index.js": `const z = require("zod/v4"), sdk = require("@modelcontextprotocol/sdk/server/mcp.js");
+			const server = new sdk.McpServer({ name: "test", version: "1" });
+			server.registerTool("t", { inputSchema: { p: ` + schema + ` } }, () => {});
+			server.connect(new sdk.StdioServerTransport());`}, "node", "index.js")
+		return r.Tools[0].Fingerprint
+	}
+	for _, schema := range []string{`z.string().catch("a")@`, `z.object({ a: z.string()@ }).default({})`} {
+		if fingerprint(strings.Replace(schema, "@", "", 1)) == fingerprint(strings.Replace(schema, "@", ".transform((v) => v)", 1)) {
+			t.Errorf("a transformation at the @ of %s changes nothing", schema)
+		}
+	}
+}

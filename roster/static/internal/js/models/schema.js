@@ -189,7 +189,11 @@ function convert(schema, mode, within) {
     const identity = def.getter ?? one;
     if (within.includes(identity)) return { $ref: "#", "x-zod": [{ up: within.length - within.indexOf(identity) }] };
     const of = (part) => convert(part, mode, [...within, identity]);
+    const { transforms } = mode;
+    if (def.type === "pipe" && [def.in, def.out].some((side) => !host.isUnknown(side) && viewOf(side)?.type === "transform")) mode.transforms = {};
     const json = addChecks(convertView(def, of, io), def, of);
+    // zod 4 serves a default otherwise once there is a transformation within.
+    if (mode.transforms !== transforms && "default" in json) note(json, "transform");
     if (closes && def.type === "object") json.additionalProperties ??= false;
     const { description } = one;
     const meta = one._model ? def.meta : one._zod && (one.meta ? one.meta() : globalThis.__zod_globalRegistry?.get(one));
