@@ -122,7 +122,8 @@ func checkConsistent(t *testing.T, fsys *tarwalk.FS) {
 			if err != nil || replayed[change.Path] == (change.Kind == tarwalk.Added) {
 				t.Fatalf("layer %d: %s %q, %v", layer, change.Kind, change.Path, err)
 			}
-			if replayed[change.Path] = true; change.Kind == tarwalk.Deleted {
+			replayed[change.Path] = true
+			if change.Kind == tarwalk.Deleted {
 				delete(replayed, change.Path)
 			}
 		}

@@ -124,7 +124,8 @@ func randomStack(random *rand.Rand) [][]ocitest.Entry {
 				e = dir(name)
 				e.Mode = 0o700 | random.Int64N(0o100)
 			}
-			if kinds[name] = e.Typeflag; e.Typeflag != tar.TypeDir {
+			kinds[name] = e.Typeflag
+			if e.Typeflag != tar.TypeDir {
 				empty(name)
 			}
 			if e.Typeflag == tar.TypeLink {

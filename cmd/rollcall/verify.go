@@ -132,7 +132,8 @@ func (f *verifyFlags) complete(cmd *cobra.Command, args []string) (err error) {
 func (f *verifyFlags) claims(cmd *cobra.Command) ([]claim.Claim, error) {
 	var claims []claim.Claim
 	add := func(flag string, c claim.Claim) {
-		if c.Origin = "--" + flag; cmd.Flags().Changed(flag) {
+		c.Origin = "--" + flag
+		if cmd.Flags().Changed(flag) {
 			claims = append(claims, c)
 		}
 	}

@@ -94,7 +94,8 @@ func NewRegistry(opts RegistryOptions) *Registry {
 func (r *Registry) start() *httptest.Server {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(r.handle))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	if server.EnableHTTP2 = r.opts.TLS; r.opts.TLS {
+	server.EnableHTTP2 = r.opts.TLS
+	if r.opts.TLS {
 		server.StartTLS()
 	} else {
 		server.Start()

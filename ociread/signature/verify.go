@@ -205,7 +205,8 @@ func (v *Verifier) check(a *Attachment) error {
 		}
 		public, _ := key.PublicKey() // it was loaded from one
 		der, _ := cryptoutils.MarshalPublicKeyToDER(public)
-		if a.Key = digest.FromBytes(der); v.trusted == nil {
+		a.Key = digest.FromBytes(der)
+		if v.trusted == nil {
 			return nil
 		}
 		return v.checkWith(a, root.TrustedMaterialCollection{material, v.trusted}, verify.WithTransparencyLog(1), verify.WithNoObserverTimestamps())

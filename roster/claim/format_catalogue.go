@@ -97,12 +97,14 @@ func (f file) catalogue(root *document.Node) ([]*Record, bool) {
 	known := false
 	for _, member := range members {
 		found, ok := f.member(member.Value)
-		if known = known || ok; !ok {
+		known = known || ok
+		if !ok {
 			found = []*Record{f.record(Entry, member.Line, member.Value.Get("name").Text())}
 			found[0].addImage(member.Value.Get("image").Text())
 		}
 		for _, r := range found {
-			if r.Name = cmp.Or(member.Key, r.Name); len(found) == 1 {
+			r.Name = cmp.Or(member.Key, r.Name)
+			if len(found) == 1 {
 				r.Line = member.Line
 			}
 		}

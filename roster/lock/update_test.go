@@ -64,7 +64,8 @@ func TestAKilledWriterLosesNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		for first := true; names.Scan(); first = false {
-			if written = append(written, names.Text()); first {
+			written = append(written, names.Text())
+			if first {
 				time.AfterFunc(time.Duration(random.IntN(8000))*time.Microsecond, func() { _ = writer.Process.Kill() })
 			}
 		}

@@ -93,7 +93,8 @@ func Program(path string) string {
 func (set flagSet) parse(args []string) (flags []Flag, rest []string, err error) {
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		word := args[0]
-		if args = args[1:]; word == "--" {
+		args = args[1:]
+		if word == "--" {
 			break
 		}
 		for word != "" {
@@ -115,7 +116,8 @@ func (set flagSet) parse(args []string) (flags []Flag, rest []string, err error)
 				return nil, nil, fmt.Errorf("cannot tell the image, because the flag %q is unknown or shares an argument with its value", name)
 			case attached, spec.takesValue && tail != "":
 			case !spec.takesValue:
-				if value = "true"; tail != "" {
+				value = "true"
+				if tail != "" {
 					word = "-" + tail
 				}
 			case len(args) == 0:

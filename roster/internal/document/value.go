@@ -153,7 +153,8 @@ func (w writer) flow(value any, indent string) string {
 		for _, member := range value {
 			parts = append(parts, w.flowMember(Map, member, indent+w.unit))
 		}
-		if brackets = "{}"; w.syntax == TOML && parts != nil {
+		brackets = "{}"
+		if w.syntax == TOML && parts != nil {
 			padding = " "
 		}
 	default:

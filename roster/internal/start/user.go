@@ -26,7 +26,8 @@ func LookUpUser(files fs.FS, spec string) (User, error) {
 		uid = "0"
 	}
 	if group != "" {
-		if gid = group; !isID(group) {
+		gid = group
+		if !isID(group) {
 			if entry := findAccount(files, "etc/group", group); entry != nil {
 				gid = entry[2]
 			}

@@ -28,7 +28,8 @@ func groups(report *review.Report) []group {
 	index := map[review.Finding]int{}
 	for _, finding := range report.Findings {
 		key := finding
-		if key.Tool = ""; finding.Quote == "" {
+		key.Tool = ""
+		if finding.Quote == "" {
 			key.Source = roster.Source{}
 		}
 		i, seen := index[key]
@@ -80,7 +81,8 @@ func tally(report *review.Report) string {
 func describe(s review.Summary) (what, tools string) {
 	what = s.Image.Reference
 	if l := s.Launch; l != nil {
-		if what = strings.TrimSpace(fmt.Sprint(l.Kind, " ", l.Target)); l.Project != "" {
+		what = strings.TrimSpace(fmt.Sprint(l.Kind, " ", l.Target))
+		if l.Project != "" {
 			what += ", in " + l.Project
 		}
 		if l.Guarded {

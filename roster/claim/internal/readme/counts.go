@@ -52,7 +52,8 @@ func (p *Page) readCounts(s *section, setting prose.Setting) {
 			}
 		case setting == prose.Aside || namesTools(s.title.text):
 			// Even a total in a category is its own, unless it closes them all.
-			if below = prose.Aside; sub != s.subs[len(s.subs)-1] {
+			below = prose.Aside
+			if sub != s.subs[len(s.subs)-1] {
 				continue
 			}
 		}

@@ -119,7 +119,8 @@ func TestCuesNameKnownClasses(t *testing.T) {
 	used := map[string]bool{}
 	for _, c := range slices.Concat(cues, nameCues) {
 		for _, class := range regexp.MustCompile(`[A-Z]+`).FindAllString(strings.Join(c.forms, " "), -1) {
-			if used[class] = true; vocabulary[class] == "" {
+			used[class] = true
+			if vocabulary[class] == "" {
 				t.Errorf("%q uses the unknown class %s", c.what, class)
 			}
 		}

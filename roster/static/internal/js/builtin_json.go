@@ -214,7 +214,8 @@ func (e *encoder) encode(v value, newline string) {
 	case *eval.List:
 		var entries []eval.Entry
 		for _, it := range e.m.Items(v) {
-			if entries = append(entries, eval.Entry{When: it.When, Value: it.Value}); it.Many {
+			entries = append(entries, eval.Entry{When: it.When, Value: it.Value})
+			if it.Many {
 				e.vague = append(e.vague, it.Value)
 			}
 		}

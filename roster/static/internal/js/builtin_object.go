@@ -206,7 +206,8 @@ func (r *runtime) classTag(v value) value {
 	switch v := v.(type) {
 	case *eval.Unknown:
 		name, ok := map[eval.Type]string{eval.String: "String", eval.Number: "Number", eval.Boolean: "Boolean", eval.Sequence: "Array"}[v.Type]
-		if tag = name; !ok {
+		tag = name
+		if !ok {
 			return r.like(v, eval.String, "tag")
 		}
 	case string:

@@ -101,7 +101,8 @@ func (r *runtime) matches(p *pattern, s string, from, limit int) ([]match, bool)
 	r.m.Spend(10 + len(s)/8)
 	offsets, runes, first := make([]int, 0, len(s)+1), make([]rune, 0, len(s)), 0
 	for offset, c := range s {
-		if offsets, runes = append(offsets, offset), append(runes, c); offset < from {
+		offsets, runes = append(offsets, offset), append(runes, c)
+		if offset < from {
 			first++
 		}
 	}
@@ -113,7 +114,8 @@ func (r *runtime) matches(p *pattern, s string, from, limit int) ([]match, bool)
 		first = found.Index + found.Length
 		one := match{start: offsets[found.Index], end: offsets[first]}
 		for _, g := range found.Groups() {
-			if one.groups = append(one.groups, undefined); len(g.Captures) > 0 {
+			one.groups = append(one.groups, undefined)
+			if len(g.Captures) > 0 {
 				one.groups[len(one.groups)-1] = s[offsets[g.Index]:offsets[g.Index+g.Length]]
 			}
 		}
@@ -146,7 +148,8 @@ func (r *runtime) occurrences(what value, s string, all bool) ([]match, *pattern
 			break
 		}
 		found = append(found, match{at + i, at + i + len(part), []value{part}})
-		if at += i + len(part); part == "" {
+		at += i + len(part)
+		if part == "" {
 			at += max(len(r.text(s[at:min(at+4, len(s))]).slice(0, min(1, len(s)-at))), 1)
 		}
 	}

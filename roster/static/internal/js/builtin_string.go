@@ -86,7 +86,8 @@ func (r *runtime) installString() {
 				return m.NewUnknown("a very long string")
 			}
 			m.Spend((len(t.s) + 3*n) / 16)
-			if fill = r.text(strings.Repeat(fill, n/r.text(fill).len()+1)).slice(0, n); before {
+			fill = r.text(strings.Repeat(fill, n/r.text(fill).len()+1)).slice(0, n)
+			if before {
 				return fill + t.s
 			}
 			return t.s + fill

@@ -188,7 +188,8 @@ func (r *runtime) inheritedKeys(v value) value {
 		defer r.m.Ascend()
 		var own []value
 		r.eachEntry(v, enumerable, func(key value, _ func() value) {
-			if own = append(own, key); !seen[key] {
+			own = append(own, key)
+			if !seen[key] {
 				r.m.Append(keys, eval.Item{Value: key})
 			}
 		})

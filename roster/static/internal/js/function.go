@@ -35,7 +35,8 @@ func (r *runtime) activation() *activation { return r.m.Frame.Host.(*activation)
 
 func (r *runtime) newFunction(code *ir.Func, home *eval.Object) *eval.Func {
 	fn, c := r.m.NewFunc(code), &closure{home: home}
-	if fn.Host = c; code.Arrow {
+	fn.Host = c
+	if code.Arrow {
 		c.lexical = r.activation()
 	}
 	return fn

@@ -108,7 +108,8 @@ func (r *runtime) valueNatives() natives {
 				u.Need.Package, _ = c.Arg(2).(string)
 				// Neither Node nor zod changes what it is handed.
 				file := strings.TrimSuffix(path.Base(m.Frame.File.Path), ".js")
-				if u.System = u.Need.Package == "zod" || slices.Contains(nodeModels, file); file == "sdk" {
+				u.System = u.Need.Package == "zod" || slices.Contains(nodeModels, file)
+				if file == "sdk" {
 					u.Module = sdk
 				}
 				return u

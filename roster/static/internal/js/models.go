@@ -187,7 +187,8 @@ func (r *runtime) nodeModule(specifier string) value {
 // that, the range that it asks for.
 func (r *runtime) noteVersion(name, from string) (version string, installed bool) {
 	dir, installed := r.packageDir(name, from)
-	if version = r.nearestManifest(from).Dependencies[name]; installed {
+	version = r.nearestManifest(from).Dependencies[name]
+	if installed {
 		version = r.manifestIn(dir).Version
 		r.versions[name] = version
 	}

@@ -88,7 +88,8 @@ func (r *runtime) search(u *eval.Unknown, how string, element value) value {
 	}
 	return r.m.Split(element, func(element value) value {
 		found := r.m.Part(u, query{how, element})
-		if found.Type = eval.Boolean; eval.Vague(element) {
+		found.Type = eval.Boolean
+		if eval.Vague(element) {
 			found.From = []value{u, element}
 		} else if text, ok := element.(string); ok && u.Setting == eval.MoreArguments {
 			found.Says = text + " is given"

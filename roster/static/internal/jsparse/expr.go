@@ -50,7 +50,8 @@ func (l *lowerer) expr(e js.IExpr) ir.Expr {
 	case *js.ArrayExpr:
 		list := &ir.List{Items: make([]ir.Item, len(e.List))}
 		for i, element := range e.List {
-			if list.Items[i] = item(l.expr(element.Value), element.Spread); element.Value == nil {
+			list.Items[i] = item(l.expr(element.Value), element.Spread)
+			if element.Value == nil {
 				list.Items[i].Value = l.intrinsic(Hole)
 			}
 		}
@@ -137,7 +138,8 @@ func (l *lowerer) access(e js.IExpr) (x ir.Expr, optional bool) {
 		_, isMember := x.(*ir.Member)
 		call := &ir.Call{Fn: x, Optional: e.Optional}
 		calleePos := l.pos
-		if call.Args, call.Pos = l.args(e.Args); isMember {
+		call.Args, call.Pos = l.args(e.Args)
+		if isMember {
 			call.Pos = calleePos
 		}
 		if super, ok := x.(*ir.Intrinsic); ok && super.Name == SuperMember {
@@ -175,7 +177,8 @@ func (l *lowerer) args(args js.Args) ([]ir.Item, ir.Pos) {
 			l.see(object.List[0].Name.Literal.Data)
 			pos = l.pos
 		}
-		if items[i] = item(l.expr(arg.Value), arg.Rest); pos == before {
+		items[i] = item(l.expr(arg.Value), arg.Rest)
+		if pos == before {
 			pos = l.pos
 		}
 	}

@@ -135,7 +135,8 @@ func (l *lowerer) class(e *js.ClassDecl) ir.Expr {
 			field = ir.Field{Key: l.elementKey(&element.Name), Static: element.Static}
 			field.Value = l.function(&ir.Func{}, js.Params{}, body, false)
 		}
-		if class.Fields = append(class.Fields, field); i == 0 {
+		class.Fields = append(class.Fields, field)
+		if i == 0 {
 			class.Pos = l.pos
 		}
 	}

@@ -65,7 +65,8 @@ func unescape(b []byte) string {
 	out := make([]byte, 0, len(text))
 	for {
 		plain, rest, found := strings.Cut(text, `\`)
-		if out = append(out, plain...); !found {
+		out = append(out, plain...)
+		if !found {
 			return string(out)
 		}
 		var r rune

@@ -159,7 +159,8 @@ func checkBrackets(text []byte) error {
 	for _, c := range text {
 		switch c {
 		case '[', '{':
-			if depth, count = depth+1, count+1; depth > maxDepth {
+			depth, count = depth+1, count+1
+			if depth > maxDepth {
 				return fmt.Errorf("brackets nest more than %d deep", maxDepth)
 			}
 		case ']', '}':

@@ -160,7 +160,8 @@ func (sh *shell) builtin(s *state, name string, args []string) (*state, bool) {
 	case ".", "source":
 		return sh.include(s, first, args[min(1, len(args)):]), true
 	case "exit", "return":
-		if s.status = maybe; first != "" && Known(first) {
+		s.status = maybe
+		if first != "" && Known(first) {
 			s.status = truthOf(first == "0")
 		}
 		switch {

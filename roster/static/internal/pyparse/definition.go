@@ -73,7 +73,8 @@ func (p *parser) parameters(end kind) []ir.Param {
 				params[i].Kind = ir.PositionOnly
 			}
 		case p.accept(tStar):
-			if plain = ir.KeywordOnly; p.kind == tName {
+			plain = ir.KeywordOnly
+			if p.kind == tName {
 				params = append(params, p.parameter(ir.Rest, end))
 			}
 		case p.accept(tPower):

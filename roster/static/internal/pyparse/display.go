@@ -63,11 +63,13 @@ func (p *parser) dictOrSet(start mark) ir.Expr {
 			p.expect(tColon)
 			field.Key = key.Value
 		}
-		if field.Value = p.expression(); dict.Fields == nil && field.Key != nil && p.atFor() {
+		field.Value = p.expression()
+		if dict.Fields == nil && field.Key != nil && p.atFor() {
 			pair := &ir.List{Kind: ir.Tuple, Items: []ir.Item{{Value: field.Key}, {Value: field.Value}}}
 			return p.collect("dict", start, pair)
 		}
-		if dict.Fields = append(dict.Fields, field); !p.accept(tComma) {
+		dict.Fields = append(dict.Fields, field)
+		if !p.accept(tComma) {
 			break
 		}
 	}

@@ -61,7 +61,8 @@ func (p *parser) expression() ir.Expr {
 		p.walruses = append(p.walruses, name)
 		x = assign(p.local(name), p.expression())
 	default:
-		if x = p.disjunction(); p.accept(tIf) {
+		x = p.disjunction()
+		if p.accept(tIf) {
 			test := p.disjunction()
 			p.expect(tElse)
 			x = &ir.Ternary{Test: test, Then: x, Else: p.expression()}
@@ -198,7 +199,8 @@ func (p *parser) arguments() []ir.Item {
 			p.advance()
 			arg.Value = p.expression()
 		default:
-			if arg = p.item(p.expression); p.atFor() {
+			arg = p.item(p.expression)
+			if p.atFor() {
 				arg.Value = p.comprehension(start, arg.Value)
 			}
 		}

@@ -22,7 +22,8 @@ func (p *parser) imports(list []ir.Stmt, pos ir.Pos) []ir.Stmt {
 			operation, name = ImportAs, p.name()
 		}
 		module := intrinsic(pos, operation, constant(strings.Join(parts, ".")))
-		if list = append(list, &ir.Do{X: assign(p.local(name), module)}); !p.accept(tComma) {
+		list = append(list, &ir.Do{X: assign(p.local(name), module)})
+		if !p.accept(tComma) {
 			return list
 		}
 	}

@@ -162,7 +162,8 @@ func (l *lexer) number() {
 	}
 	const digits = "0123456789_"
 	if base := l.peek(1) | 0x20; l.peek(0) == '0' && (base == 'x' || base == 'b' || base == 'o' && l.peek(2) != 'r') {
-		if l.at += 2; base == 'x' {
+		l.at += 2
+		if base == 'x' {
 			skip(digits + "abcdefABCDEF")
 		}
 		skip(digits)

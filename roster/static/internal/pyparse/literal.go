@@ -144,7 +144,8 @@ func (p *parser) unescape(text, prefix string) string {
 	var out []byte
 	for {
 		before, after, found := strings.Cut(text, `\`)
-		if out = append(out, before...); !found {
+		out = append(out, before...)
+		if !found {
 			return string(out)
 		}
 		r, length := p.escape(after, strings.Contains(prefix, "b"))

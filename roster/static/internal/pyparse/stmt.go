@@ -106,7 +106,8 @@ func (p *parser) try() ir.Stmt {
 		body.List, handler.Body = deletions(body.List, p.pos, handler.Target), body
 		s.Handlers = append(s.Handlers, handler)
 	}
-	if s.Else, s.Finally = p.clause(tElse), p.clause(tFinally); s.Handlers == nil && s.Finally == nil {
+	s.Else, s.Finally = p.clause(tElse), p.clause(tFinally)
+	if s.Handlers == nil && s.Finally == nil {
 		p.fail("a try has neither except nor finally")
 	}
 	return s
@@ -188,7 +189,8 @@ func (p *parser) simple(list []ir.Stmt) []ir.Stmt {
 	case p.accept(tRaise):
 		s := &ir.Throw{Pos: pos}
 		if p.kind.startsExpression() {
-			if s.X = p.expression(); p.accept(tFrom) {
+			s.X = p.expression()
+			if p.accept(tFrom) {
 				p.expression()
 			}
 		}

@@ -246,7 +246,8 @@ func (r *runtime) makeClass(c, meta *class, bases []eval.Value, named []eval.Nam
 			}
 			continue
 		}
-		if c.bases, c.layout = append(c.bases, base), max(c.layout, base.layout); c.open == nil {
+		c.bases, c.layout = append(c.bases, base), max(c.layout, base.layout)
+		if c.open == nil {
 			c.open = base.open
 		}
 		c.ignored = cmp.Or(c.ignored, base.ignored)
@@ -362,7 +363,8 @@ func (r *runtime) allocate(c *class) eval.Value {
 		return r.m.NewObject(c)
 	}
 	list := r.m.NewList(nil)
-	if list.Proto = c; c.derives(r.tupleClass) {
+	list.Proto = c
+	if c.derives(r.tupleClass) {
 		list.Kind = ir.Tuple
 	}
 	return list

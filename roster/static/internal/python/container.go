@@ -285,7 +285,8 @@ func (r *runtime) Index(v, key eval.Value) eval.Value {
 			}
 		}
 		part := m.Derive(eval.Any, u, key)
-		if part.Traits = u.Traits; u.Type == eval.String {
+		part.Traits = u.Traits
+		if u.Type == eval.String {
 			part.Type = eval.String
 		}
 		return part

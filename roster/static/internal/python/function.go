@@ -58,7 +58,8 @@ func redirect(c *eval.Call, fn eval.Value) *eval.Call {
 // prepend returns a call of fn with first and then the arguments of c.
 func (r *runtime) prepend(fn, first eval.Value, c *eval.Call) *eval.Call {
 	other := redirect(c, fn)
-	if other.Args = slices.Concat([]eval.Value{first}, c.Args); c.Spread != nil {
+	other.Args = slices.Concat([]eval.Value{first}, c.Args)
+	if c.Spread != nil {
 		other.Spread = slices.Concat(eval.Certain(first), c.Spread)
 	}
 	return other

@@ -241,7 +241,8 @@ func (r *runtime) notInstalled(name string) eval.Value {
 	fail := func() { r.throw("ModuleNotFoundError") }
 	direct := false
 	for f := m.Frame; f != nil; f = f.Caller {
-		if direct = f.Trying > 0; !f.File.Model {
+		direct = f.Trying > 0
+		if !f.File.Model {
 			break
 		}
 	}
@@ -342,7 +343,8 @@ func (r *runtime) importAll(from string) {
 			into.starred = append(into.starred, v)
 			return
 		}
-		if into.starred = append(into.starred, mod.starred...); mod.model {
+		into.starred = append(into.starred, mod.starred...)
+		if mod.model {
 			into.starred = append(into.starred, r.unreadModule(mod.name))
 		}
 		if all := m.Own(&mod.Object, "__all__"); m.Has(all) == cond.True {

@@ -158,7 +158,8 @@ func (r *runtime) model(name string) *module {
 	r.m.Everywhere(func() {
 		r.m.Guards = 0
 		mod = r.newModule(name, location{})
-		if mod.model, r.models[name] = true, mod; name == "builtins" {
+		mod.model, r.models[name] = true, mod
+		if name == "builtins" {
 			r.builtins = mod
 		}
 		mod.file = file

@@ -170,12 +170,14 @@ func arithmetic(op string, x, y eval.Value) eval.Value {
 		return a / b
 	case "//", "%":
 		if !whole {
-			if estimate = math.Floor(a / b); op == "%" {
+			estimate = math.Floor(a / b)
+			if op == "%" {
 				return a - b*estimate
 			}
 			return estimate
 		}
-		if exact = (i%j + j) % j; op == "//" {
+		exact = (i%j + j) % j
+		if op == "//" {
 			return (i - exact) / j
 		}
 		return exact

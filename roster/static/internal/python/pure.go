@@ -147,7 +147,8 @@ func lazily(pattern string) func() *regexp.Regexp {
 func decoder(notation document.Syntax) native {
 	return pure(eval.Any, func(a *args) any {
 		text := a.text(0)
-		if a.steps = len(text) / 2; notation == document.JSON && !json.Valid([]byte(text)) && !strings.Contains(text, "NaN") {
+		a.steps = len(text) / 2
+		if notation == document.JSON && !json.Valid([]byte(text)) && !strings.Contains(text, "NaN") {
 			return raised("JSONDecodeError")
 		}
 		root, err := notation.Parse(text)

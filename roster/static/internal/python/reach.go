@@ -160,7 +160,8 @@ func (s *reach) follow(v eval.Value) {
 }
 
 func (s *reach) followClass(c *class) {
-	if s.server = s.server || s.m.Own(&c.Object, "__server__") == true; !c.model {
+	s.server = s.server || s.m.Own(&c.Object, "__server__") == true
+	if !c.model {
 		s.addAttributes(&c.Object, shared)
 	}
 	for _, base := range c.bases {

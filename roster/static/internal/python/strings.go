@@ -97,7 +97,8 @@ var lineEnd = lazily("\r\n|[\n\r\v\f\x1c-\x1e\u0085\u2028\u2029]")
 
 func splitLines(a *args) any {
 	text, keep, start, lines := a.text(0), as[bool](a, 1), 0, []string{}
-	if a.steps = len(text) / 2; len(text) > maxCut {
+	a.steps = len(text) / 2
+	if len(text) > maxCut {
 		return nil
 	}
 	for _, end := range lineEnd().FindAllStringIndex(text, -1) {
@@ -114,7 +115,8 @@ func splitLines(a *args) any {
 
 // quoteJSON takes a string, and whether to escape all that is not ASCII.
 func quoteJSON(a *args) any {
-	if a.steps = len(a.text(0)) / 2; len(a.text(0)) > maxCut {
+	a.steps = len(a.text(0)) / 2
+	if len(a.text(0)) > maxCut {
 		return nil
 	}
 	out := []byte{'"'}

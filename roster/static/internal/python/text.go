@@ -206,7 +206,8 @@ func (r *runtime) join(separator, parts eval.Value) eval.Value {
 			texts, size := make([]string, len(values)), 0
 			for i, v := range values {
 				var ok bool
-				if texts[i], ok = unbox(v).(string); !ok {
+				texts[i], ok = unbox(v).(string)
+				if !ok {
 					return vague()
 				}
 				size += len(texts[i])

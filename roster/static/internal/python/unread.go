@@ -76,7 +76,8 @@ func (r *runtime) storeIn(u *eval.Unknown, v eval.Value) {
 
 // maySet notes that unread code may have set a variable or, for "", any.
 func (r *runtime) maySet(name string, cause *eval.Unknown) {
-	if r.setters[name] = cause; name == "" {
+	r.setters[name] = cause
+	if name == "" {
 		r.process.MaySetVariables(cause)
 	}
 	if changes := r.assignedVariables(); changes != nil && (name == "" && changes.Len() > 0 || r.m.Own(changes, name) != eval.Missing) {
@@ -145,7 +146,8 @@ func (r *runtime) expose(v eval.Value, cause *eval.Unknown) (held []eval.Value) 
 	case kind.builtin && kind.layout == plain, r.inherited(kind.mro, "__fixed__") == true:
 	default:
 		for _, e := range r.entries(o) {
-			if held = append(held, e.Value); eval.Fields(e.Key) != nil {
+			held = append(held, e.Value)
+			if eval.Fields(e.Key) != nil {
 				held = append(held, e.Key)
 			}
 		}
@@ -192,7 +194,8 @@ func (r *runtime) mayCall(targets []method, cause *eval.Unknown) {
 	m := r.m
 	callbacks := make([]eval.Value, len(targets))
 	for i, target := range targets {
-		if callbacks[i] = target.function; target.self != nil {
+		callbacks[i] = target.function
+		if target.self != nil {
 			callbacks[i] = r.newMethod(target.function, target.self)
 		}
 		if called, ok := r.called[target]; !ok || !m.Implies(m.PC(), called) {

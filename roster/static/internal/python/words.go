@@ -58,7 +58,8 @@ func wordsOf(code *ir.Func) words {
 		case *ir.Name:
 			names[n.Name] = true
 		case *ir.Member:
-			if names[n.Name] = true; mutators[n.Name] {
+			names[n.Name] = true
+			if mutators[n.Name] {
 				changed[holder(n.X)] = true
 			}
 		case *ir.Const:

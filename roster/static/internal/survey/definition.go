@@ -83,14 +83,17 @@ func (v *verdict) definition(name string, d eval.Tool) roster.Tool {
 	t := roster.Tool{Name: name, When: d.Off, Source: sourceAt(cmp.Or(site, d.Site))}
 	var titleRead, ok bool
 	t.Title, titleRead = v.text(d.Title)
-	if t.Description, ok = v.text(d.Description); !ok || !titleRead {
+	t.Description, ok = v.text(d.Description)
+	if !ok || !titleRead {
 		markUnread(&t, roster.PartDescription)
 	}
-	if t.DeclaredSchema, ok = v.object(d.Schema); !ok {
+	t.DeclaredSchema, ok = v.object(d.Schema)
+	if !ok {
 		markUnread(&t, roster.PartSchema)
 	}
 	t.Parameters = v.parameters(d.Schema)
-	if t.Annotations, ok = v.object(d.Annotations); !ok {
+	t.Annotations, ok = v.object(d.Annotations)
+	if !ok {
 		forget(&t, roster.PartAnnotations)
 	}
 	v.readExtra(&t, d.Extra)
@@ -171,7 +174,8 @@ func (v *verdict) readServer(s *eval.Server) {
 	v.server.Version, _ = v.text(s.Version)
 	v.unread = unread
 	var ok bool
-	if v.server.Instructions, ok = v.text(s.Instructions); !ok {
+	v.server.Instructions, ok = v.text(s.Instructions)
+	if !ok {
 		v.server.Unread = []roster.Part{roster.PartInstructions}
 	}
 }

@@ -56,7 +56,8 @@ func (s *survey) hideSecrets(v *verdict, r *roster.Roster) {
 	r.Server.Name, _ = h.text(r.Server.Name)
 	r.Server.Version, _ = h.text(r.Server.Version)
 	var ok bool
-	if r.Server.Instructions, ok = h.text(r.Server.Instructions); !ok {
+	r.Server.Instructions, ok = h.text(r.Server.Instructions)
+	if !ok {
 		r.Server.Unread = []roster.Part{roster.PartInstructions}
 	}
 }
@@ -140,19 +141,23 @@ func (h *hider) tool(t *roster.Tool) {
 	}
 	var titleOK, ok bool
 	t.Title, titleOK = h.text(t.Title)
-	if t.Description, ok = h.text(t.Description); !ok || !titleOK {
+	t.Description, ok = h.text(t.Description)
+	if !ok || !titleOK {
 		markUnread(t, roster.PartDescription)
 	}
-	if t.DeclaredSchema, ok = h.fields(t.DeclaredSchema); !ok {
+	t.DeclaredSchema, ok = h.fields(t.DeclaredSchema)
+	if !ok {
 		markUnread(t, roster.PartSchema)
 	}
 	for i, name := range t.Parameters {
-		if t.Parameters[i], ok = h.text(name); !ok {
+		t.Parameters[i], ok = h.text(name)
+		if !ok {
 			t.Parameters = nil
 			break
 		}
 	}
-	if t.Annotations, ok = h.fields(t.Annotations); !ok {
+	t.Annotations, ok = h.fields(t.Annotations)
+	if !ok {
 		forget(t, roster.PartAnnotations)
 	}
 	extra, extraOK := h.fields(t.Extra)

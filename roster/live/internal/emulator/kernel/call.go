@@ -61,7 +61,8 @@ func attempt(f func()) (failure errno.Errno) {
 	defer func() {
 		cause := recover()
 		var ok bool
-		if failure, ok = cause.(errno.Errno); !ok && cause != nil {
+		failure, ok = cause.(errno.Errno)
+		if !ok && cause != nil {
 			panic(cause)
 		}
 	}()
