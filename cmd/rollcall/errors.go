@@ -15,12 +15,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollcall/rollcall/cmd/rollcall/internal/term"
+	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
 )
 
 // withHint adds to err what the user can try.
 func withHint(err error, format string, args ...any) error {
-	return &roster.Error{Err: err, Advice: fmt.Sprintf(format, args...)}
+	return &ociread.Error{Err: err, Advice: fmt.Sprintf(format, args...)}
 }
 
 // usageErrorf returns an error in the command line.

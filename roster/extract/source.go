@@ -105,7 +105,7 @@ func refuseFile(source string) error {
 	if err != nil || !info.Mode().IsRegular() || filepath.Ext(source) == "" {
 		return nil
 	}
-	return &roster.Error{
+	return &ociread.Error{
 		Err:    fmt.Errorf("%s is a file, not an image in a registry", source),
 		Advice: "name it as " + cmp.Or(imagePrefix(source), "./") + source + ", or add a tag if you do mean the registry's",
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/lock"
 	"github.com/rollcall/rollcall/roster/review"
@@ -131,7 +132,7 @@ func (r *relay) refuse(c *call, reason error) {
 	}
 	err := fmt.Errorf("the call of %s is refused: %w", r.shownName(c.name), reason)
 	if remedy := c.policy.remedy(reason, c.name); remedy != "" {
-		err = &roster.Error{Err: err, Advice: remedy}
+		err = &ociread.Error{Err: err, Advice: remedy}
 	}
 	r.toClient(failure(c.request.id, codeInvalidParams, err))
 }

@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/ociread"
-	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/internal/clientconfig"
 	"github.com/rollcall/rollcall/roster/internal/dockerrun"
 	"github.com/rollcall/rollcall/roster/internal/secret"
@@ -91,7 +90,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
 // nil for a command that starts no container.
 func checkCommand(p *policy, command []string) (*dockerrun.Run, error) {
 	if len(command) == 0 && !p.IsHosted() {
-		return nil, &roster.Error{
+		return nil, &ociread.Error{
 			Err:    fmt.Errorf("%s is an image, so the guard needs a command that starts it", p.name),
 			Advice: "add: -- docker run -i --rm " + p.Pinned(),
 		}
@@ -106,7 +105,7 @@ func checkCommand(p *policy, command []string) (*dockerrun.Run, error) {
 		return nil, fmt.Errorf("the command is refused: it runs an image, and %s was approved as a hosted server", p.name)
 	}
 	if ref, err := ociread.ParseReference(run.Image); err != nil || !p.Covers(ref.Digest.String()) {
-		return nil, &roster.Error{
+		return nil, &ociread.Error{
 			Err:    fmt.Errorf("the command is refused: it does not run the approved digest of %s", p.name),
 			Advice: "run " + p.Pinned() + ", or approve the other image with rollcall pin",
 		}

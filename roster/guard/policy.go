@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster/lock"
 	"github.com/rollcall/rollcall/roster/review"
 )
@@ -116,7 +116,7 @@ func (w *watch) current() (*policy, error) {
 		return w.policy, w.err
 	}
 	if err := w.policy.Lapse(time.Now()); err != nil {
-		return w.policy, &roster.Error{Err: fmt.Errorf("%s: %w", w.name, err), Advice: w.policy.remedy(errChanged, "")}
+		return w.policy, &ociread.Error{Err: fmt.Errorf("%s: %w", w.name, err), Advice: w.policy.remedy(errChanged, "")}
 	}
 	return w.policy, nil
 }

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/ociread"
 	"github.com/rollcall/rollcall/roster/internal/document"
 	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/review"
@@ -118,7 +118,7 @@ type recorder struct {
 func openRecord(path, server string) (*recorder, error) {
 	r := &recorder{path: path, server: server, session: rand.Text()[:12]}
 	if err := r.write(nil); err != nil {
-		return nil, &roster.Error{Err: err, Advice: "name another file with --record"}
+		return nil, &ociread.Error{Err: err, Advice: "name another file with --record"}
 	}
 	return r, nil
 }

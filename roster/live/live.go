@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rollcall/rollcall/roster"
 	"github.com/rollcall/rollcall/roster/internal/secret"
 	"github.com/rollcall/rollcall/roster/live/internal/sandbox"
 )
@@ -61,7 +60,17 @@ type Options struct {
 type UnavailableError = sandbox.UnavailableError
 
 // An Error is a failed reading, with what to try.
-type Error = roster.Error
+type Error struct {
+	Err    error
+	Advice string
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Hint says what to try.
+func (e *Error) Hint() string { return e.Advice }
 
 // newServer begins the time limit of a conversation.
 func newServer(clock scheduler, masker *secret.Masker, opts Options) *server {
