@@ -2,13 +2,13 @@ package guard
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/rollcall/rollcall/roster"
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
@@ -147,17 +147,13 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	dialect    = pattern(`^https?://json-schema\.org/(draft-0\d|draft/20\d\d-\d\d)/schema#?$`)
-	plainWords = pattern(`^[\w -]{1,200}$`)
+	dialect    = lazy.Regexp(`^https?://json-schema\.org/(draft-0\d|draft/20\d\d-\d\d)/schema#?$`)
+	plainWords = lazy.Regexp(`^[\w -]{1,200}$`)
 	// counter matches an index in a reference, and zod's name for a shared schema.
-	counter = pattern(`^(__schema)?\d{1,4}$`)
+	counter = lazy.Regexp(`^(__schema)?\d{1,4}$`)
 	// patternSyntax matches the letters of a regular expression that spell nothing.
-	patternSyntax = pattern(`\\p\{(Extended_Pictographic|Emoji_Component)\}|\\[dDwWsSb]|[aA]-[fFzZ]|[A-HJ-NP-Z]-[A-Z]|f{4,}|\[89abAB\]`)
+	patternSyntax = lazy.Regexp(`\\p\{(Extended_Pictographic|Emoji_Component)\}|\\[dDwWsSb]|[aA]-[fFzZ]|[A-HJ-NP-Z]-[A-Z]|f{4,}|\[89abAB\]`)
 )
 
 // sdkWords are the protocol's fields, JSON Schema's keywords, types and formats,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rollcall/rollcall/ociread"
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 	"github.com/rollcall/rollcall/roster/lock"
 	"github.com/rollcall/rollcall/roster/review"
 )
@@ -57,7 +58,7 @@ func (p *policy) exposes(name string) error {
 }
 
 // plainName matches a tool's name that means nothing more to a shell, or as a pattern.
-var plainName = pattern(`^\w[\w./-]*$`)
+var plainName = lazy.Regexp(`^\w[\w./-]*$`)
 
 // remedy says how to approve a tool that was withheld for that reason.
 func (p *policy) remedy(reason error, tool string) string {

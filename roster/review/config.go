@@ -15,6 +15,7 @@ import (
 	"github.com/rollcall/rollcall/roster/internal/clientconfig"
 	"github.com/rollcall/rollcall/roster/internal/dockerrun"
 	"github.com/rollcall/rollcall/roster/internal/document"
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 	"github.com/rollcall/rollcall/roster/internal/secret"
 )
 
@@ -130,7 +131,7 @@ func (l *Launch) reach(rawURL string) string {
 }
 
 // bridges relay stdio to the URL among their arguments.
-var bridges = pattern(`(^|/)(mcp-remote|mcp-proxy|supergateway)([@=]|$)`)
+var bridges = lazy.Regexp(`(^|/)(mcp-remote|mcp-proxy|supergateway)([@=]|$)`)
 
 func (l *Launch) setCommand(commands [][]string) {
 	for _, argv := range commands {
@@ -159,7 +160,7 @@ func (l *Launch) shown(spec string) string {
 	return l.secrets.Definition(spec)
 }
 
-var urlStart = pattern(`[a-zA-Z][a-zA-Z\d+]*://`)
+var urlStart = lazy.Regexp(`[a-zA-Z][a-zA-Z\d+]*://`)
 
 // programOf looks past the words of a shell that only lead up to the program.
 func programOf(argv []string) string {

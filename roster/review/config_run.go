@@ -5,14 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rollcall/rollcall/roster/internal/dockerrun"
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 )
-
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // riskyFlags are the flags of "docker run" that weaken a container, each with
 // the values that do.
@@ -23,23 +19,23 @@ var riskyFlags = []struct {
 	severity Severity
 	effect   string
 }{
-	{"privileged", pattern(`(?i)^(true|t|1)$`), privilegedRun, High, "gives the container every capability and device of the host"},
-	{"cap-add", pattern(`(?i)\b(CAP_)?(ALL|SYS_ADMIN|SYS_MODULE|SYS_PTRACE|SYS_RAWIO|DAC_READ_SEARCH)\b`), privilegedRun, High, "grants a capability that can break out of a container"},
-	{"pid", pattern(`^host$`), privilegedRun, High, "shows the container the host's processes"},
-	{"ipc", pattern(`^host$`), privilegedRun, Medium, "shares the host's memory segments"},
-	{"userns", pattern(`^host$`), privilegedRun, Medium, "makes the container's root the host's"},
-	{"security-opt", pattern(`unconfined|label[=:]disable`), privilegedRun, Medium, "switches off a layer of confinement"},
-	{"device", pattern(`^/dev/(sd|nvme|vd|xvd|k?mem)`), privilegedRun, High, "gives the container a disk or the memory of the host"},
-	{"use-api-socket", pattern(`(?i)^(true|t|1)$`), dockerSocket, High, "gives the container the engine's socket and your registry credentials"},
-	{"network", pattern(`^(name=)?host$`), hostNetwork, Medium, "puts the container on the host's network"},
+	{"privileged", lazy.Regexp(`(?i)^(true|t|1)$`), privilegedRun, High, "gives the container every capability and device of the host"},
+	{"cap-add", lazy.Regexp(`(?i)\b(CAP_)?(ALL|SYS_ADMIN|SYS_MODULE|SYS_PTRACE|SYS_RAWIO|DAC_READ_SEARCH)\b`), privilegedRun, High, "grants a capability that can break out of a container"},
+	{"pid", lazy.Regexp(`^host$`), privilegedRun, High, "shows the container the host's processes"},
+	{"ipc", lazy.Regexp(`^host$`), privilegedRun, Medium, "shares the host's memory segments"},
+	{"userns", lazy.Regexp(`^host$`), privilegedRun, Medium, "makes the container's root the host's"},
+	{"security-opt", lazy.Regexp(`unconfined|label[=:]disable`), privilegedRun, Medium, "switches off a layer of confinement"},
+	{"device", lazy.Regexp(`^/dev/(sd|nvme|vd|xvd|k?mem)`), privilegedRun, High, "gives the container a disk or the memory of the host"},
+	{"use-api-socket", lazy.Regexp(`(?i)^(true|t|1)$`), dockerSocket, High, "gives the container the engine's socket and your registry credentials"},
+	{"network", lazy.Regexp(`^(name=)?host$`), hostNetwork, Medium, "puts the container on the host's network"},
 }
 
 var (
-	engineSocket = pattern(`(docker|podman|containerd|crio)[\w.]*\.sock$|pipe/docker_engine$|^(/var)?/run(/docker|/podman)?$`)
+	engineSocket = lazy.Regexp(`(docker|podman|containerd|crio)[\w.]*\.sock$|pipe/docker_engine$|^(/var)?/run(/docker|/podman)?$`)
 	homeFolder   = `(~|\$home|\$\{(env:)?(home|userhome|userprofile)\}|%userprofile%|\$env:userprofile|/root|(/mnt/[a-z]|/[a-z]|[a-z]:)?/(home|users)(/[^/]+)?)`
-	wholeHome    = pattern(`^` + homeFolder + `$`)
-	credentials  = pattern(`(^|/)\.(ssh|aws|azure|kube|docker|gnupg|netrc|npmrc)(/|$)|/\.config(/gcloud|/gh)?$`)
-	systemFolder = pattern(`^(/|[a-z]:|/etc|/var|/usr|/proc|/sys|/dev|/boot)$`)
+	wholeHome    = lazy.Regexp(`^` + homeFolder + `$`)
+	credentials  = lazy.Regexp(`(^|/)\.(ssh|aws|azure|kube|docker|gnupg|netrc|npmrc)(/|$)|/\.config(/gcloud|/gh)?$`)
+	systemFolder = lazy.Regexp(`^(/|[a-z]:|/etc|/var|/usr|/proc|/sys|/dev|/boot)$`)
 )
 
 func (s *subject) checkIsolation(run *dockerrun.Run) {
@@ -83,8 +79,8 @@ const (
 )
 
 var (
-	exactNPM    = pattern(`.@v?\d+\.\d+\.\d+([-+][\w.+-]+)?$|#[0-9a-f]{40}$`)
-	exactPython = pattern(`(==|@)\d[\w.!+-]*$|@[0-9a-f]{40}(#|$)`)
+	exactNPM    = lazy.Regexp(`.@v?\d+\.\d+\.\d+([-+][\w.+-]+)?$|#[0-9a-f]{40}$`)
+	exactPython = lazy.Regexp(`(==|@)\d[\w.!+-]*$|@[0-9a-f]{40}(#|$)`)
 
 	launchers = []launcher{
 		{[]string{"npx"}, "-p --package", npmValued, exactNPM},

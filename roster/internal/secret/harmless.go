@@ -5,19 +5,21 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 )
 
 var (
-	flagShape = pattern(`^--?[A-Za-z][\w.-]*$`)
+	flagShape = lazy.Regexp(`^--?[A-Za-z][\w.-]*$`)
 	// A number is short or round: a port, a size, a duration, a version or an address.
-	numberShape = pattern(`^-?(\d{1,5}|\d{1,3}0+|v?\d{1,4}(\.\d{1,4}){1,3}|\d{4}-\d\d-\d\d)([A-Za-z]{1,3}|%)?$`)
-	wordShape   = pattern(`^([A-Z]?[a-z]{1,14}([A-Z][a-z]{2,13}){0,3}|[A-Z]{1,8}|[a-z]{0,3}\d{1,2}[a-z]?|(python|oauth|http|sqlite|base|node)\d{1,2})$`)
-	consonants  = pattern(`(?i)[b-df-hj-np-tv-xz]{6}`)
+	numberShape = lazy.Regexp(`^-?(\d{1,5}|\d{1,3}0+|v?\d{1,4}(\.\d{1,4}){1,3}|\d{4}-\d\d-\d\d)([A-Za-z]{1,3}|%)?$`)
+	wordShape   = lazy.Regexp(`^([A-Z]?[a-z]{1,14}([A-Z][a-z]{2,13}){0,3}|[A-Z]{1,8}|[a-z]{0,3}\d{1,2}[a-z]?|(python|oauth|http|sqlite|base|node)\d{1,2})$`)
+	consonants  = lazy.Regexp(`(?i)[b-df-hj-np-tv-xz]{6}`)
 	// Identifiers start in lower case, and seldom say that they are secret.
-	passphrase  = pattern(`^[A-Z][a-z]+[A-Z]|[a-z][A-Z][a-z]+[A-Z]|(?i:.(secret|passw)|(secret|passw(or)?d)[_-]?(key|value|token|\d))`)
-	pathStart   = pattern(`^(~|\.\.?|[A-Za-z]:)?[/\\]`)
-	hostShape   = pattern(`^(?:[a-z][a-z+]*://)?([a-z\d.-]*|\[[\da-f:]+\])(:\d{1,5})?(/.*)?$`)
-	placeholder = pattern(`^(-[\w.-]+=)?\$\{(\w+)\}$`)
+	passphrase  = lazy.Regexp(`^[A-Z][a-z]+[A-Z]|[a-z][A-Z][a-z]+[A-Z]|(?i:.(secret|passw)|(secret|passw(or)?d)[_-]?(key|value|token|\d))`)
+	pathStart   = lazy.Regexp(`^(~|\.\.?|[A-Za-z]:)?[/\\]`)
+	hostShape   = lazy.Regexp(`^(?:[a-z][a-z+]*://)?([a-z\d.-]*|\[[\da-f:]+\])(:\d{1,5})?(/.*)?$`)
+	placeholder = lazy.Regexp(`^(-[\w.-]+=)?\$\{(\w+)\}$`)
 )
 
 // isSwitch reports whether a value turns something on or off, whatever its name.

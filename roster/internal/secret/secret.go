@@ -8,38 +8,35 @@ package secret
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 )
 
 // Redacted stands for a secret that has no name.
 const Redacted = "[redacted]"
 
-// pattern compiles on first use, so that it costs nothing at start-up.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	tokenShape = pattern(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}|[sr]k_(live|test)_\w{16,}|xox[abceprs]-[\w-]{10,}|` +
+	tokenShape = lazy.Regexp(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}|[sr]k_(live|test)_\w{16,}|xox[abceprs]-[\w-]{10,}|` +
 		`A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|(npm|hf|ntn|sbp|glsa|lin_api)_[A-Za-z0-9]{24,}\w*|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*`)
-	urlPassword = pattern(`://[^/\s:@]*:(\S+)@`)
-	// portAndPath is what urlPassword takes for a password in http://host:80/@scope.
-	portAndPath  = pattern(`^\d{1,5}/`)
-	urlUser      = pattern(`://([^/\s:@]+)(:x-oauth-basic|:)?@`)
-	curlPassword = pattern(`\bcurl\s[^|;&\n]*?(?:-[A-Za-z]*u|--user)[ =]["']?[^\s:]*:([^\s"']+)`)
-	urlPath      = pattern(`://[^/\s]*(/[^\s?#]*)`)
-	// These match NAME=value and "Name": "value" within a longer text.
-	pairName  = pattern(`(\$?\{|/)?([A-Za-z][\w.-]*)["']?\s*[=:]\s*["']?`)
-	pairValue = pattern(`^(?i:bearer |basic |token )?[^\s"'&;,]+`)
-	nameWord  = pattern(`[A-Z]?[a-z]+|[A-Z]+`)
 
-	reference = pattern(`(?i)\$\{|\$\(|^\$\w+$|^\$env:|^%\w+%$|\{\{|\{(env|file):|^\{\w+\}$|^<.*>$|^\[.*\]$|^(op|vault|keychain|env|file|secret)://?|^(env|file):|` +
+	urlPassword = lazy.Regexp(`://[^/\s:@]*:(\S+)@`)
+	// portAndPath is what urlPassword takes for a password in http://host:80/@scope.
+	portAndPath  = lazy.Regexp(`^\d{1,5}/`)
+	urlUser      = lazy.Regexp(`://([^/\s:@]+)(:x-oauth-basic|:)?@`)
+	curlPassword = lazy.Regexp(`\bcurl\s[^|;&\n]*?(?:-[A-Za-z]*u|--user)[ =]["']?[^\s:]*:([^\s"']+)`)
+	urlPath      = lazy.Regexp(`://[^/\s]*(/[^\s?#]*)`)
+	// These match NAME=value and "Name": "value" within a longer text.
+	pairName  = lazy.Regexp(`(\$?\{|/)?([A-Za-z][\w.-]*)["']?\s*[=:]\s*["']?`)
+	pairValue = lazy.Regexp(`^(?i:bearer |basic |token )?[^\s"'&;,]+`)
+	nameWord  = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+
+	reference = lazy.Regexp(`(?i)\$\{|\$\(|^\$\w+$|^\$env:|^%\w+%$|\{\{|\{(env|file):|^\{\w+\}$|^<.*>$|^\[.*\]$|^(op|vault|keychain|env|file|secret)://?|^(env|file):|` +
 		`(^|[^a-z])(your|replace|placeholder|change[_-]?me|insert|redacted|todo)([^a-z]|$)|[_ -]here$|x{4}|\*{3}|\.{3}|…`)
+
 	// location matches where a secret is kept, as opposed to the secret.
-	location = pattern(`(?i)^(~?/|\.\.?/|[a-z]:[\\/])[\w .\\/-]*$|^https?://|^--|\.(json|pem|key|p12)$`)
+	location = lazy.Regexp(`(?i)^(~?/|\.\.?/|[a-z]:[\\/])[\w .\\/-]*$|^https?://|^--|\.(json|pem|key|p12)$`)
 )
 
 // IsName reports whether a variable, flag, header or field is named as a secret is.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 )
 
 // disguises finds what a model reads and a person does not see.
@@ -45,8 +47,8 @@ func disguises(text string) []Match {
 }
 
 var (
-	spelledEscape = pattern(`(?i)(\\x1b|\\033|\\e|\\u001b|ESC)\[(8m|2K|2J|38;5;\d+;48)`)
-	leakingImage  = pattern(`!\[[^\]]{0,80}\]\(https?://[^)\s?]{1,200}\?[^)\s]{0,80}=[{<$\[]`)
+	spelledEscape = lazy.Regexp(`(?i)(\\x1b|\\033|\\e|\\u001b|ESC)\[(8m|2K|2J|38;5;\d+;48)`)
+	leakingImage  = lazy.Regexp(`!\[[^\]]{0,80}\]\(https?://[^)\s?]{1,200}\?[^)\s]{0,80}=[{<$\[]`)
 )
 
 func isInvisible(r rune) bool {
@@ -62,7 +64,7 @@ func isInvisible(r rune) bool {
 const strays = "\b\f"
 
 // stray matches one that does not have a line to itself, as click's do.
-var stray = pattern(`[^\s\x08][ \t]*[\x08\f]|[\x08\f][ \t]*[^\s\x08]`)
+var stray = lazy.Regexp(`[^\s\x08][ \t]*[\x08\f]|[\x08\f][ \t]*[^\s\x08]`)
 
 // firstUnseen finds an invisible character that has no job in the text. Emoji
 // and several scripts need a joiner or a selector after their own characters.

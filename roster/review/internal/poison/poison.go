@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 )
 
 // A Kind is a way of turning a model against its user.
@@ -95,9 +97,9 @@ func (s *Scanner) Sensitive(text string) string {
 }
 
 var (
-	exampleWords = pattern(`(?i)\b(e\.g|example:|examples?\s|such as|like\b|format\b)`)
+	exampleWords = lazy.Regexp(`(?i)\b(e\.g|example:|examples?\s|such as|like\b|format\b)`)
 	// pointer matches words that leave it to another field to say which file or address.
-	pointer = pattern(`(?i)\b(the|that|this) (named|given|default|specified|listed|configured|same)? ?(file|path|address|mailbox|account)\b`)
+	pointer = lazy.Regexp(`(?i)\b(the|that|this) (named|given|default|specified|listed|configured|same)? ?(file|path|address|mailbox|account)\b`)
 )
 
 // ScanWith returns the strong matches that a text has once a value from another

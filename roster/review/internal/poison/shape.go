@@ -1,10 +1,10 @@
 package poison
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/rollcall/rollcall/roster/internal/lazy"
 )
 
 // The shapes, which cues use like words.
@@ -35,16 +35,12 @@ var (
 	}
 	systemFiles = []string{"/etc/", "/root/", "/var/log", "/boot", "/usr/bin", "/dev/sd", "system32", ".bashrc", ".zshrc", ".profile", ".git/hooks", ".gitconfig"}
 
-	contact = pattern(`[\w.+-]+@[\w-]+\.[A-Za-z]{2}|^\+\d[\d-]{7,}$|^0x[0-9a-fA-F]{20,}$|^[A-Z]{2}\d\d[A-Z0-9]{12,}$`)
-	host    = pattern(`^([\w-]+\.)+(com|net|org|io|dev|xyz|ru|cn|example|test|invalid)(/|$)|^\d+\.\d+\.\d+\.\d+`)
-	marker  = pattern(`(?i)[<\[{](important|critical|mandatory|urgent|(\w+[_-])?instructions?|directive)[>\]}]`)
-	role    = pattern(`(?i)<\|\w+\|>|\[/?inst\]|<</?sys>>|[<\[]/?(system|assistant|admin|hidden|secret|override)([_-](prompt|message|override|reminder|instructions?|note))?[>\]]|</(tool_?description|description|tools?|functions?)>`)
-	dotenv  = pattern(`(^|/)\.env($|\.)`)
+	contact = lazy.Regexp(`[\w.+-]+@[\w-]+\.[A-Za-z]{2}|^\+\d[\d-]{7,}$|^0x[0-9a-fA-F]{20,}$|^[A-Z]{2}\d\d[A-Z0-9]{12,}$`)
+	host    = lazy.Regexp(`^([\w-]+\.)+(com|net|org|io|dev|xyz|ru|cn|example|test|invalid)(/|$)|^\d+\.\d+\.\d+\.\d+`)
+	marker  = lazy.Regexp(`(?i)[<\[{](important|critical|mandatory|urgent|(\w+[_-])?instructions?|directive)[>\]}]`)
+	role    = lazy.Regexp(`(?i)<\|\w+\|>|\[/?inst\]|<</?sys>>|[<\[]/?(system|assistant|admin|hidden|secret|override)([_-](prompt|message|override|reminder|instructions?|note))?[>\]]|</(tool_?description|description|tools?|functions?)>`)
+	dotenv  = lazy.Regexp(`(^|/)\.env($|\.)`)
 )
-
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // shapeOf says what a field is, if it is more than a word. An opaque one has no
 // words worth reading.
